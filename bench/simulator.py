@@ -13,8 +13,7 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
 SIZES = {"stencil": 2048, "multiply": 384, "reduce": 2048, "monte_carlo": 512}
-ROUNDS = 40
-BOTH_CORES_FREE = 1.8  # what two separate runs must gain, just before a round and at its end
+ROUNDS = 11
 
 Rates = list[tuple[float, float]]
 
@@ -59,24 +58,9 @@ def measure_round(program: Path, kernel: str, options: list[str]) -> Round:
     return Round(rate("1", 1), rate("2", 1), rate("1", 2))
 
 
-def medians(rounds: list[Round]) -> Round:
-    return Round(*map(statistics.median, zip(*rounds, strict=True)))
-
-
 def summary(rounds: list[Round]) -> str:
-    """A virtual machine's second core comes and goes. Separate runs show when it was there."""
-    overall = medians(rounds)
-    text = f"{overall.one_core:10.2f}{overall.two_cores / overall.one_core:10.2f}x"
-    text += f"{overall.two_runs / overall.one_core:9.2f}x"
-    free = [
-        this
-        for before, this in itertools.pairwise(rounds)
-        if min(before.two_runs, this.two_runs) >= BOTH_CORES_FREE * overall.one_core
-    ]
-    if not free:
-        return f"{text}  never"
-    steady = medians(free)
-    return f"{text}  {steady.two_cores / steady.one_core:.2f}x in {len(free)} rounds"
+    one_core, two_cores, two_runs = map(statistics.median, zip(*rounds, strict=True))
+    return f"{one_core:10.2f}{two_cores / one_core:10.2f}x{two_runs / one_core:9.2f}x"
 
 
 def wall_seconds(command: list[str], repeats: int) -> list[float]:
@@ -118,7 +102,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         program = build(Path(folder))
         print(f"G thread-instructions/s on one core, medians of {ROUNDS} rounds")
-        print(f"{'':24}  one core  two cores  two runs  two cores, when both were free")
+        print(f"{'':24}  one core  two cores  two runs")
         for kernel, options in itertools.product(SIZES, (["--no-check"], [])):
             rounds = [measure_round(program, kernel, options) for _ in range(ROUNDS)]
             print(f"{' '.join([kernel, *options]):24}{summary(rounds)}", flush=True)
