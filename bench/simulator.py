@@ -9,19 +9,13 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
-from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
 SIZES = {"stencil": 2048, "multiply": 384, "reduce": 2048, "monte_carlo": 512}
 ROUNDS = 11
 
 Rates = list[tuple[float, float]]
-
-
-class Round(NamedTuple):
-    one_core: float
-    two_cores: float
-    two_runs: float  # separate ones, which get all that the machine has to give
+Round = tuple[float, float, float]
 
 
 def build(folder: Path) -> Path:
@@ -49,13 +43,16 @@ def launches(program: Path, kernel: str, size: int, options: list[str], copies: 
 
 
 def measure_round(program: Path, kernel: str, options: list[str]) -> Round:
-    """The three take turns, as the speed of a shared machine drifts."""
+    """On one core, on two, and of two separate runs, which is all that the machine has to give.
+
+    They take turns, as the speed of a shared machine drifts.
+    """
 
     def rate(workers: str, copies: int) -> float:
         seen = launches(program, kernel, SIZES[kernel], [*options, "--workers", workers], copies)
         return statistics.median(rate for _, rate in seen)
 
-    return Round(rate("1", 1), rate("2", 1), rate("1", 2))
+    return rate("1", 1), rate("2", 1), rate("1", 2)
 
 
 def summary(rounds: list[Round]) -> str:
