@@ -55,7 +55,7 @@ check:
 	    $${CASE:+"--case=$$CASE"} $${SEED:+"--seed=$$SEED"}
 
 hint:
-	@$(PYTHON_WITH) grader -m grader.hint $(SELECTION)
+	@$(PYTHON_WITH) grader -m grader.coach.hint $(SELECTION)
 
 # A handout has no solutions, and none of what these targets need.
 ifneq ($(wildcard solutions),)
@@ -65,7 +65,7 @@ help::
 	@echo 'For maintainers: make test, test-all, lint, bench, starter'
 
 starter:
-	@$(PYTHON_WITH) grader -m grader.starter
+	@$(PYTHON_WITH) grader -m grader.course.starter
 
 test: warpsim
 	@$(PYTHON_WITH) test -m pytest -q -n auto -m 'not exhaustive' $${TESTS:+"$$TESTS"}

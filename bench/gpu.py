@@ -13,8 +13,8 @@ from ladders.plots import write_plots
 from ladders.programs import output_of
 from ladders.targets import find_targets, print_targets
 
-from grader.course import ROOT, CourseError
-from grader.timing import has_gpu
+from grader.course.labs import ROOT, CourseError
+from grader.run.timing import has_gpu
 
 
 def describe_machine() -> str:

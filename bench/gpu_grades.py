@@ -14,10 +14,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from grader.build import build_program, prepare, workspace
-from grader.course import ROOT, Lab, find_labs
-from grader.sandbox import Confinement, Program, Sandbox
-from grader.timing import has_gpu, time_program
+from grader.course.labs import ROOT, Lab, find_labs
+from grader.run.build import build_program, prepare, workspace
+from grader.run.sandbox import Confinement, Program, Sandbox
+from grader.run.timing import has_gpu, time_program
 
 Answer = Any  # tests/harness.py defines it
 

@@ -18,9 +18,9 @@ from typing import Any
 
 import psutil
 
-from grader.build import build_program, prepare, workspace
-from grader.course import ROOT, Lab, select_labs
-from grader.sandbox import Confinement, Sandbox
+from grader.course.labs import ROOT, Lab, select_labs
+from grader.run.build import build_program, prepare, workspace
+from grader.run.sandbox import Confinement, Sandbox
 
 PR_SET_CHILD_SUBREAPER = 36
 RUN_ALL = ["sh", str(ROOT / "grader" / "run_all.sh")]

@@ -5,8 +5,8 @@ import re
 import subprocess
 import sys
 
-from grader.build import lab_make, make_environment, prepare
-from grader.course import ROOT, find_labs
+from grader.course.labs import ROOT, find_labs
+from grader.run.build import lab_make, make_environment, prepare
 
 TARGET = 1.10
 SHARES = (0, 0.9, 0.98, 0.995, 1)

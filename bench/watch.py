@@ -10,10 +10,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from grader.build import build_program, workspace
-from grader.course import ROOT, Lab, Point, find_labs, select_labs
-from grader.functions import find_function, read_files
-from grader.sandbox import Confinement, Sandbox
+from grader.course.functions import find_function, read_files
+from grader.course.labs import ROOT, Lab, Point, find_labs, select_labs
+from grader.run.build import build_program, workspace
+from grader.run.sandbox import Confinement, Sandbox
 
 sys.path[:0] = [str(ROOT / "tests"), str(ROOT / "tests" / "course")]
 student = importlib.import_module("student")

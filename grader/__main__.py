@@ -4,18 +4,18 @@ import argparse
 import sys
 from pathlib import Path
 
-from grader.attempt import Settings
-from grader.cli import Parser, check_seed_and_timeout, chosen_labs, run_command
+from grader.coach.hint import next_hint_number
 from grader.coach.progress import where_is
-from grader.course import CourseError, Lab
-from grader.display import explain, field, headline, wrap
-from grader.export import require_writable, write_json
-from grader.hint import next_hint_number
-from grader.plugin import grade_lab
-from grader.reference import require_seed
-from grader.results import LabResult, PointResult
-from grader.runners import runner_of
-from grader.sandbox import CHOICES, Confinement, choose_sandbox
+from grader.course.cli import Parser, check_seed_and_timeout, chosen_labs, run_command
+from grader.course.labs import CourseError, Lab
+from grader.judge.attempt import Settings
+from grader.judge.plugin import grade_lab
+from grader.judge.reference import require_seed
+from grader.judge.results import LabResult, PointResult
+from grader.report.export import require_writable, write_json
+from grader.report.terminal import explain, field, headline, wrap
+from grader.run.runners import runner_of
+from grader.run.sandbox import CHOICES, Confinement, choose_sandbox
 
 
 def parse_arguments() -> argparse.Namespace:

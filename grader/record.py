@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from grader.failure import Place, Problem
+from grader.base.failure import Place, Problem
 
 Event = dict[str, Any]
 

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import pytest
 
-from grader.build import lab_make, make_environment, prepare, workspace
-from grader.course import ROOT, Lab
-from grader.reference import Reference
-from grader.starter import replace_answers
+from grader.course.labs import ROOT, Lab
+from grader.course.starter import replace_answers
+from grader.judge.reference import Reference
+from grader.run.build import lab_make, make_environment, prepare, workspace
 
 SHARED = ROOT.parent / "shared"
 

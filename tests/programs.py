@@ -3,7 +3,7 @@
 import pytest
 from harness import ROOT, succeed, workspace, write_answers
 
-from grader.build import lab_make, prepare
+from grader.run.build import lab_make, prepare
 
 DEVICES = ["sim", pytest.param("gpu", marks=pytest.mark.gpu)]
 

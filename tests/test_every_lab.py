@@ -5,8 +5,8 @@ import re
 import pytest
 from harness import grade
 
-from grader.course import find_labs
-from grader.starter import starter_text
+from grader.course.labs import find_labs
+from grader.course.starter import starter_text
 
 pytestmark = pytest.mark.parametrize("lab", find_labs(), ids=lambda lab: lab.name)
 

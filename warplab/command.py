@@ -24,7 +24,7 @@ GRADER = ["grader/run_all.sh"]
 COMMANDS = {
     "check": ("grade your work", GRADER),
     "watch": ("check it at every save", ["mk/python.sh", "grader", "-Pm", "grader.coach.watch"]),
-    "hint": ("show the next hint", ["mk/python.sh", "grader", "-Pm", "grader.hint"]),
+    "hint": ("show the next hint", ["mk/python.sh", "grader", "-Pm", "grader.coach.hint"]),
     "report": ("draw what your code does", ["mk/python.sh", "report", "-Pm", "grader.report"]),
     "reset": ("start a lab again", ["mk/python.sh", "grader", "-Pm", "grader.coach.reset"]),
     "grade": ("grade a class: warplab grade SUBMISSIONS --out DIR", GRADER),

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from grader.course import CourseError
+from grader.course.labs import CourseError
 from ladders.figures import Figure, Role
 from ladders.programs import build, figures_of, output_of
 

@@ -5,8 +5,8 @@ import os
 import subprocess
 from pathlib import Path
 
-from grader.build import make_environment
-from grader.course import ROOT, CourseError, find_labs
+from grader.course.labs import ROOT, CourseError, find_labs
+from grader.run.build import make_environment
 from ladders.figures import Figure
 
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from grader.attempt import Settings
-from grader.build import prepare, workspace
-from grader.course import CourseError, Lab
-from grader.plugin import grade_lab
-from grader.reference import Reference
-from grader.results import PointResult
-from grader.runners import runner_of
+from grader.course.labs import CourseError, Lab
+from grader.judge.attempt import Settings
+from grader.judge.plugin import grade_lab
+from grader.judge.reference import Reference
+from grader.judge.results import PointResult
+from grader.run.build import prepare, workspace
+from grader.run.runners import runner_of
 
 # A fork starts with NumPy and pytest loaded.
 PROCESSES = multiprocessing.get_context("fork")

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 
-from grader import opencl, sandbox
-from grader.cli import run_command
-from grader.course import ROOT, CourseError, Lab, find_labs
-from grader.display import wrap
+from grader.course.cli import run_command
+from grader.course.labs import ROOT, CourseError, Lab, find_labs
+from grader.report.terminal import wrap
+from grader.run import opencl, sandbox
 
 LEAST_CAPABILITY = (7, 5)
 LIST_PLATFORMS = """

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from grader.course import Lab, Point
-from grader.display import WIDTH, verdict
-from grader.functions import find_function, read_files
-from grader.results import PointResult
-from grader.starter import fresh_starter
+from grader.course.functions import find_function, read_files
+from grader.course.labs import Lab, Point
+from grader.course.starter import fresh_starter
+from grader.judge.results import PointResult
+from grader.report.terminal import WIDTH, verdict
 
 Results = Mapping[int, PointResult]  # by POINT
 SIGNS = {"PASSED": "#", "FAILED": "x", "TO DO": ".", "NOT RUN": "."}

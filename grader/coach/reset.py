@@ -1,10 +1,10 @@
 """Restores a lab's starter, or one POINT of it. Your work is kept in .backup/."""
 
-from grader.cli import Parser, chosen_labs, run_command
-from grader.course import CourseError, Lab, Point
-from grader.files import write_whole
-from grader.functions import Files, find_function, read_files
-from grader.starter import fresh_starter, keep_copy
+from grader.base.files import write_whole
+from grader.course.cli import Parser, chosen_labs, run_command
+from grader.course.functions import Files, find_function, read_files
+from grader.course.labs import CourseError, Lab, Point
+from grader.course.starter import fresh_starter, keep_copy
 
 
 def with_fresh_point(lab: Lab, point: Point, files: Files, fresh: Files) -> Files:

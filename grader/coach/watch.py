@@ -4,18 +4,18 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-from grader.attempt import Settings
-from grader.cli import Parser, chosen_labs, run_command
+from grader.base.failure import Failure
 from grader.coach.background import Job, get_ready
+from grader.coach.hint import next_hints
 from grader.coach.progress import in_working_order, is_started, progress_lines, where_is
 from grader.coach.screen import Screen
-from grader.course import Lab, Point, find_labs
-from grader.display import explain, headline, wrap
-from grader.failure import Failure
-from grader.functions import edited_points, read_files
-from grader.hint import next_hints
-from grader.results import PointResult
-from grader.runners import runner_of
+from grader.course.cli import Parser, chosen_labs, run_command
+from grader.course.functions import edited_points, read_files
+from grader.course.labs import Lab, Point, find_labs
+from grader.judge.attempt import Settings
+from grader.judge.results import PointResult
+from grader.report.terminal import explain, headline, wrap
+from grader.run.runners import runner_of
 
 # The files are read, not watched: change notices do not cross WSL's mounts, NFS or a container's.
 POLL_SECONDS = 0.05

@@ -8,8 +8,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from grader.build import require_ready
-from grader.cli import PlainParser, check_seed_and_timeout, run_command
+from grader.base.files import json_text
 from grader.cohort.imports import ImportFile
 from grader.cohort.local import run_locally
 from grader.cohort.outputs import RUN_FILE, earlier_seed, write_and_keep, write_outputs
@@ -17,13 +16,14 @@ from grader.cohort.roster import read_roster
 from grader.cohort.run import ClassRun
 from grader.cohort.slurm import require_slurm, run_on_slurm
 from grader.cohort.state import State, Task
-from grader.course import ROOT, CourseError, Lab, select_labs
-from grader.display import printable
-from grader.files import json_text
+from grader.course.cli import PlainParser, check_seed_and_timeout, run_command
+from grader.course.labs import ROOT, CourseError, Lab, select_labs
 from grader.intake.students import read_class
-from grader.reference import carried_seeds, require_seed
-from grader.sandbox import CHOICES, choose_sandbox
-from grader.version import course_version, marking_version, tool_versions
+from grader.judge.reference import carried_seeds, require_seed
+from grader.report.terminal import printable
+from grader.run.build import require_ready
+from grader.run.sandbox import CHOICES, choose_sandbox
+from grader.run.version import course_version, marking_version, tool_versions
 
 
 def parse_arguments() -> argparse.Namespace:

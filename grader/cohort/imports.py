@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from grader.cohort.marks import Marks
 from grader.cohort.roster import CANVAS_COLUMNS, Person, Roster
 from grader.cohort.tables import csv_text
-from grader.course import CourseError
+from grader.course.labs import CourseError
 
 DEFAULT_COLUMN = {"canvas": "Warplab", "moodle": "Grade"}
 

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 
 from grader.cohort.state import State
-from grader.course import ROOT
+from grader.course.labs import ROOT
 
 # Called with the key of each task that has ended, whether or not it left a result.
 Ended = Callable[[str], None]

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from grader.course import Lab
-from grader.export import Json, lab_json, reason
-from grader.failure import Failure
+from grader.base.failure import Failure
+from grader.course.labs import Lab
 from grader.intake.students import Submission
-from grader.results import LabResult
+from grader.judge.results import LabResult
+from grader.report.export import Json, lab_json, reason
 
 
 def ungraded(lab: Lab) -> Json:

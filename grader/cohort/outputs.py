@@ -7,14 +7,14 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from grader.base.files import json_text, write_whole
+from grader.base.templates import templates_in
 from grader.cohort.imports import ImportFile
 from grader.cohort.marks import Marks
 from grader.cohort.summary import summarise, summary_table
 from grader.cohort.tables import gradebook
-from grader.course import CourseError, Lab
-from grader.export import Json, marks_json, reason
-from grader.files import json_text, write_whole
-from grader.templates import templates_in
+from grader.course.labs import CourseError, Lab
+from grader.report.export import Json, marks_json, reason
 
 RUN_FILE = "run.json"
 IMPORTS = ("canvas.csv", "moodle.csv")

@@ -7,7 +7,7 @@ import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.course import CourseError
+from grader.course.labs import CourseError
 from grader.intake.names import Owner
 
 SIZE_LIMIT = 20 << 20

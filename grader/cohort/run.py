@@ -7,10 +7,10 @@ from grader.cohort.local import Executor
 from grader.cohort.marks import Marks, ungraded
 from grader.cohort.progress import progress
 from grader.cohort.state import State, Task
-from grader.course import CourseError, Lab
-from grader.export import Json, unsubmitted
+from grader.course.labs import CourseError, Lab
 from grader.intake.students import Submission
-from grader.reference import carried_seeds
+from grader.judge.reference import carried_seeds
+from grader.report.export import Json, unsubmitted
 
 TRIES = 3
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from grader.cohort.local import WORKER, WORKER_VARIABLES, Ended
 from grader.cohort.state import State
-from grader.course import CourseError
+from grader.course.labs import CourseError
 
 MOST_JOBS = 1000
 TASKS_PER_JOB = 5  # so that a job's start costs little beside its work

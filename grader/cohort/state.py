@@ -11,9 +11,9 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from grader.course import CourseError
-from grader.export import Json
-from grader.files import json_text, write_whole
+from grader.base.files import json_text, write_whole
+from grader.course.labs import CourseError
+from grader.report.export import Json
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass
 
 from grader.cohort.marks import Marks
 from grader.cohort.tables import csv_text
-from grader.export import reason
+from grader.report.export import reason
 
 NOT_ATTEMPTED = ("unwritten", "missing-file", "needs")
 

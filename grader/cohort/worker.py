@@ -3,13 +3,13 @@
 import sys
 from pathlib import Path
 
-from grader.attempt import Settings
-from grader.cli import run_command
 from grader.cohort.state import State
-from grader.course import find_labs
-from grader.export import lab_json
-from grader.plugin import grade_lab
-from grader.sandbox import Confinement, choose_sandbox
+from grader.course.cli import run_command
+from grader.course.labs import find_labs
+from grader.judge.attempt import Settings
+from grader.judge.plugin import grade_lab
+from grader.report.export import lab_json
+from grader.run.sandbox import Confinement, choose_sandbox
 
 
 def main() -> int:

@@ -5,9 +5,9 @@ import secrets
 import tempfile
 from pathlib import Path
 
-from grader.cli import PlainParser, check_seed_and_timeout, run_command
-from grader.course import CourseError, find_labs, select_labs
-from grader.files import write_whole
+from grader.base.files import write_whole
+from grader.course.cli import PlainParser, check_seed_and_timeout, run_command
+from grader.course.labs import CourseError, find_labs, select_labs
 from grader.handout import packages
 from grader.handout.contents import Files, course_files
 from grader.handout.leaks import refuse_leaks

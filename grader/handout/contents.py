@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from posixpath import normpath
 
-from grader.build import require_ready, workspace
-from grader.course import Lab
-from grader.reference import Reference
-from grader.starter import FRESH, fresh_starter
-from grader.version import VERSION_FILE, course_version, source_files
+from grader.course.labs import Lab
+from grader.course.starter import FRESH, fresh_starter
+from grader.judge.reference import Reference
+from grader.run.build import require_ready, workspace
+from grader.run.version import VERSION_FILE, course_version, source_files
 
 Files = dict[str, bytes]  # by path in the export
 

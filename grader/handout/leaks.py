@@ -4,9 +4,9 @@ import gzip
 import re
 from collections.abc import Iterator, Sequence
 
-from grader.course import CourseError, Lab
+from grader.course.labs import CourseError, Lab
+from grader.course.starter import REGION
 from grader.handout.contents import Files
-from grader.starter import REGION
 
 # An answer shorter than this, such as "return x / 2;", could stand anywhere by chance.
 SHORTEST = 30

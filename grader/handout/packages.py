@@ -7,7 +7,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from grader.course import CourseError, Lab
+from grader.course.labs import CourseError, Lab
 from grader.handout.contents import Files, without_dead_links
 
 CLASSROOM50_LIMIT = 10 << 20

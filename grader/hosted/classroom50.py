@@ -4,13 +4,13 @@ import os
 from datetime import UTC, datetime
 from pathlib import Path
 
-from grader.cli import run_command
-from grader.course import CourseError, find_labs
-from grader.export import Json
-from grader.files import json_text, write_whole
+from grader.base.files import json_text, write_whole
+from grader.course.cli import run_command
+from grader.course.labs import CourseError, find_labs
 from grader.hosted.markdown import as_text, lab_markdown
 from grader.hosted.submission import best_sandbox, find_work, grade_work, point_name
-from grader.sandbox import Confinement
+from grader.report.export import Json
+from grader.run.sandbox import Confinement
 
 VARIABLES = {
     "classroom": "CLASSROOM",

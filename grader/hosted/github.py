@@ -6,14 +6,14 @@ import os
 import secrets
 from collections.abc import Iterator
 
-from grader.attempt import Settings
-from grader.cli import PlainParser, run_command
-from grader.course import Lab, find_labs
-from grader.export import Json, lab_json
+from grader.course.cli import PlainParser, run_command
+from grader.course.labs import Lab, find_labs
 from grader.hosted.markdown import lab_markdown
 from grader.hosted.submission import best_sandbox, point_name, seed_of
-from grader.plugin import grade_lab
-from grader.sandbox import Confinement
+from grader.judge.attempt import Settings
+from grader.judge.plugin import grade_lab
+from grader.report.export import Json, lab_json
+from grader.run.sandbox import Confinement
 
 ANNOTATION_LIMIT = 10  # GitHub's, for one step
 

@@ -3,12 +3,12 @@
 import os
 from pathlib import Path
 
-from grader.cli import PlainParser, run_command
-from grader.course import find_labs
-from grader.export import Json
-from grader.files import json_text, write_whole
+from grader.base.files import json_text, write_whole
+from grader.course.cli import PlainParser, run_command
+from grader.course.labs import find_labs
 from grader.hosted.submission import best_sandbox, find_work, grade_work, point_name
-from grader.sandbox import Confinement
+from grader.report.export import Json
+from grader.run.sandbox import Confinement
 
 NOBODY = 65534
 

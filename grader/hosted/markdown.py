@@ -2,7 +2,7 @@
 
 import html
 
-from grader.export import Json, reason
+from grader.report.export import Json, reason
 
 MESSAGE_LIMIT = 4000
 

@@ -1,8 +1,8 @@
 """Installs and builds all that grading needs, so that a service can keep it for later runs."""
 
-from grader.build import require_ready
-from grader.cli import run_command
-from grader.course import find_labs
+from grader.course.cli import run_command
+from grader.course.labs import find_labs
+from grader.run.build import require_ready
 
 
 def main() -> int:

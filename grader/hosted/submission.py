@@ -4,14 +4,14 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from grader.attempt import Settings
-from grader.course import CourseError, Lab
-from grader.export import Json, lab_json, unsubmitted
+from grader.course.labs import CourseError, Lab
 from grader.intake.pick import Work, pick_work
 from grader.intake.tree import on_disk
-from grader.plugin import grade_lab
-from grader.reference import carried_seeds
-from grader.sandbox import KINDS, Confinement, why_unusable
+from grader.judge.attempt import Settings
+from grader.judge.plugin import grade_lab
+from grader.judge.reference import carried_seeds
+from grader.report.export import Json, lab_json, unsubmitted
+from grader.run.sandbox import KINDS, Confinement, why_unusable
 
 
 def seed_of(lab: Lab) -> int:

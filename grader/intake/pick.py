@@ -4,10 +4,10 @@ import codecs
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from grader.course import Lab
+from grader.course.labs import Lab
+from grader.course.starter import fresh_starter
 from grader.intake.names import copy_number
 from grader.intake.tree import Node, Unreadable, opened
-from grader.starter import fresh_starter
 
 SOURCE_LIMIT = 1 << 20
 ENTRY_LIMIT = 50_000

@@ -6,7 +6,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from grader.course import CourseError, Lab
+from grader.course.labs import CourseError, Lab
 from grader.intake.names import Label, Owner, copy_number, plain_label, platform_label
 from grader.intake.pick import OTHER_ARCHIVES, Work, pick_work
 from grader.intake.tree import Node, Unreadable, on_disk, opened

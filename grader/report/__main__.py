@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from grader.cli import PlainParser, run_command
-from grader.course import ROOT, CourseError, select_labs
-from grader.export import require_writable
-from grader.files import write_whole
+from grader.base.files import write_whole
+from grader.course.cli import PlainParser, run_command
+from grader.course.labs import ROOT, CourseError, select_labs
+from grader.report.export import require_writable
 from grader.report.page import gather, render
-from grader.version import course_version
+from grader.run.version import course_version
 
 
 def main() -> int:

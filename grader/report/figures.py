@@ -14,9 +14,9 @@ from typing import Any
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from grader.course import Lab
-from grader.limits import WORDS
-from grader.sandbox import Program
+from grader.course.labs import Lab
+from grader.run.limits import WORDS
+from grader.run.sandbox import Program
 
 __all__ = ["Figure", "NoPicture", "Trial", "figure"]
 

@@ -10,9 +10,9 @@ from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.c_like import CudaLexer
 
-from grader.export import COMPILER_ERROR
+from grader.judge.results import PointResult
+from grader.report.export import COMPILER_ERROR
 from grader.report.traces import Line, Trace
-from grader.results import PointResult
 
 MOST_BYTES = 1 << 20
 

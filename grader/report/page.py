@@ -3,18 +3,18 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.attempt import Attempt, Settings
-from grader.course import Lab
-from grader.display import explain, verdict
-from grader.plugin import grade_lab
+from grader.base.templates import templates_in
+from grader.course.labs import Lab
+from grader.judge.attempt import Attempt, Settings
+from grader.judge.plugin import grade_lab
+from grader.judge.results import LabResult, PointResult
 from grader.report.accesses import telling_requests
 from grader.report.figures import Picture, lab_pictures
 from grader.report.listing import Row, annotate, read_rows
+from grader.report.terminal import explain, verdict
 from grader.report.timeline import timeline_of
 from grader.report.traces import Trace, trace_point
-from grader.results import LabResult, PointResult
-from grader.sandbox import Program
-from grader.templates import templates_in
+from grader.run.sandbox import Program
 
 TEMPLATES = templates_in(Path(__file__).parent / "templates")
 TEMPLATES.globals.update(

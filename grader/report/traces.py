@@ -5,11 +5,11 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from grader.attempt import Attempt
-from grader.failure import Failure
+from grader.base.failure import Failure
+from grader.judge.attempt import Attempt
+from grader.judge.results import PointResult
 from grader.record import Activity, Event, parse_record
-from grader.results import PointResult
-from grader.runners import run_point
+from grader.run.runners import run_point
 
 Line = tuple[str, int]  # a file's base name, and a line of it
 

@@ -1,4 +1,4 @@
-// The channel carries lines of tab-separated fields, which grader/channel.py reads.
+// The channel carries lines of tab-separated fields, which grader/run/channel.py reads.
 #include "check.h"
 
 #include <limits.h>

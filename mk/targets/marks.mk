@@ -5,4 +5,4 @@ help::
 	@echo 'make marks                      copy the marks in lab.toml to the handouts'
 
 marks:
-	@$(PYTHON_WITH) grader -m grader.marks
+	@$(PYTHON_WITH) grader -m grader.course.marks

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from harness import ROOT, run, succeed, write_answers
 
-from grader.attempt import Settings
-from grader.build import make_environment, prepare, workspace
-from grader.course import find_labs
-from grader.reference import Reference
+from grader.course.labs import find_labs
+from grader.judge.attempt import Settings
+from grader.judge.reference import Reference
+from grader.run.build import make_environment, prepare, workspace
 from warplab.contents import course_files
 
 sys.path.append(str(ROOT / "tests" / "grading"))

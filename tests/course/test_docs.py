@@ -11,8 +11,8 @@ from harness import ROOT, program, run, succeed
 from pages import PAGES, code_of, fenced, prose, replay, session, shell, shows, text_of
 from student import make, watching, working_copy
 
-from grader.course import find_labs
-from grader.marks import stale_files
+from grader.course.labs import find_labs
+from grader.course.marks import stale_files
 from warplab.contents import PARTS
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=str)

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from student import make, make_toy_course, toy
 
-from grader.course import Point, find_labs
-from grader.functions import find_function
-from grader.starter import fresh_starter
+from grader.course.functions import find_function
+from grader.course.labs import Point, find_labs
+from grader.course.starter import fresh_starter
 
 HALF = Point(1, "half", 1, (), (), {}, ())
 

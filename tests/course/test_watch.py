@@ -11,7 +11,7 @@ import psutil
 import pytest
 from student import add_twin_lab, make, make_toy_course, tools, toy, watching
 
-from grader.build import make_environment
+from grader.run.build import make_environment
 
 UNWRITTEN = {number: f"return NOT_WRITTEN({number});" for number in (1, 2, 3)}
 

@@ -16,12 +16,12 @@ from grader.cohort.imports import ImportFile
 from grader.cohort.marks import Marks
 from grader.cohort.roster import parse_roster, read_roster
 from grader.cohort.tables import csv_text
-from grader.course import CourseError, find_labs
+from grader.course.labs import CourseError, find_labs
+from grader.course.starter import fresh_starter
 from grader.intake.names import Owner
 from grader.intake.pick import Work, pick_work
 from grader.intake.students import Submission, read_class
 from grader.intake.tree import Node, on_disk
-from grader.starter import fresh_starter
 
 LABS = find_labs(root=TOY)
 FRESH = fresh_starter(LABS[0], "toy.c")

@@ -8,8 +8,8 @@ import pytest
 from harness import run, succeed
 from toy_course import PATH, gradebook, make_course, run_class, toy, write_files
 
-from grader import visible
-from grader.sandbox import KINDS, why_unusable
+from grader.run import visible
+from grader.run.sandbox import KINDS, why_unusable
 
 HEADERS = "#include <arpa/inet.h>\n#include <glob.h>\n#include <sys/stat.h>\n"
 
@@ -79,7 +79,7 @@ def test_the_probes_do_work_with_no_sandbox(lab, tmp_path):
 def test_confine_under_the_sanitizers(lab, tmp_path):
     flags = ["-std=c11", "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Werror", "-static-libasan"]
     flags += ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
-    succeed("cc", *flags, "-o", tmp_path / "confine", lab.root / "grader" / "confine.c")
+    succeed("cc", *flags, "-o", tmp_path / "confine", lab.root / "grader" / "run" / "confine.c")
     cases = {
         ("--strict", "--", "sh", "-c", "exit 3"): 3,
         ("--", "sh", "-c", "kill -TERM $$"): 143,
@@ -112,7 +112,7 @@ def test_a_bwrap_that_does_not_work(lab, tmp_path):
 @pytest.mark.exhaustive
 def test_with_neither_sandbox_a_class_run_stops_unless_told_to_go_on(tmp_path):
     lab = make_course(tmp_path)
-    source = lab.root / "grader" / "confine.c"  # as on a kernel that has none of it
+    source = lab.root / "grader" / "run" / "confine.c"  # as on a kernel that has none of it
     source.write_text(source.read_text().replace("limit_calls(unix_sockets) ||", "!limit_calls ||"))
     students, out = write_files(tmp_path / "in", {"ada/toy.c": toy()}), tmp_path / "out"
     assert "no sandbox works" in run_class(lab.root, students, out, status=2).stderr

@@ -99,7 +99,7 @@ def test_compile_error_is_shown_once_at_the_students_line(lab, tmp_path):
 
 
 def test_a_lab_that_this_machine_cannot_run_is_not_run_and_stops_a_class(own_lab, tmp_path):
-    runners = own_lab.root / "grader" / "runners.py"
+    runners = own_lab.root / "grader" / "run" / "runners.py"
     lacking = 'RUNNERS["host"] = replace(RUNNERS["host"], shortfall=lambda lab: Shortfall({}))\n'
     source = runners.read_text()
     runners.write_text(source + lacking.format('"install it", True'))

@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from grader.channel import TYPES, parse_channel
-from grader.course import CourseError, load_lab
+from grader.course.labs import CourseError, load_lab
+from grader.course.starter import replace_answers, stub
 from grader.record import parse_record
-from grader.starter import replace_answers, stub
+from grader.run.channel import TYPES, parse_channel
 
 quick = settings(max_examples=100, derandomize=True, deadline=None, database=None)
 TOML = (Path(__file__).parent / "toy/labs/90_toy/lab.toml").read_text()

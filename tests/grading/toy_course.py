@@ -10,8 +10,8 @@ from pathlib import Path
 
 from harness import copy_course, run
 
-from grader.course import find_labs
-from grader.starter import replace_answers, write_starter
+from grader.course.labs import find_labs
+from grader.course.starter import replace_answers, write_starter
 
 PARTS = ["Makefile", "pyproject.toml", "mk", "requirements", "grader", "labs/common", "sim/include"]
 PATH = f"{Path(sys.executable).parent}:{os.environ['PATH']}"

@@ -11,7 +11,7 @@ import scipy.io
 from harness import SHARED, assert_refused, program, run, sanitized_program, succeed
 from model03 import DTYPES, assert_file_like_model
 
-from grader.course import ROOT, find_labs
+from grader.course.labs import ROOT, find_labs
 
 (LAB,) = find_labs("03")
 SAMPLE = ROOT / "datasets" / "sample.rua"

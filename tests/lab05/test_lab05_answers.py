@@ -4,8 +4,8 @@ import pytest
 from answers05 import ANSWERS
 from harness import trials, try_answers
 
-from grader.course import find_labs
-from grader.opencl import find_oclgrind
+from grader.course.labs import find_labs
+from grader.run.opencl import find_oclgrind
 
 (LAB,) = find_labs("05")
 

@@ -3,8 +3,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.oclgrind import read_run
 from grader.record import parse_record
+from grader.run.oclgrind import read_run
 
 FILES = ("host.c", "kernels.cl")
 LOG = """

@@ -19,9 +19,9 @@ from harness import (
 )
 from model05 import advance
 
-from grader.build import lab_make, prepare, workspace
-from grader.course import find_labs
-from grader.opencl import find_oclgrind
+from grader.course.labs import find_labs
+from grader.run.build import lab_make, prepare, workspace
+from grader.run.opencl import find_oclgrind
 
 (LAB,) = find_labs("05")
 DEVICES = ["sim", pytest.param("gpu", marks=pytest.mark.gpu)]

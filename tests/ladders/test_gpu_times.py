@@ -6,8 +6,8 @@ import shutil
 import pytest
 from harness import Answer, copy_course, grade, write_answers
 
-from grader.course import ROOT, CourseError, find_labs
-from grader.starter import write_starter
+from grader.course.labs import ROOT, CourseError, find_labs
+from grader.course.starter import write_starter
 
 # POINT 3's function sets the clock: twice(1000) is the time in microseconds.
 TIMED_CASE = """

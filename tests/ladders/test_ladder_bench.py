@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 from harness import succeed
 
-from grader.course import ROOT
+from grader.course.labs import ROOT
 
 sys.path.append(str(ROOT / "bench"))
 from ladders.figures import Figure

@@ -9,7 +9,7 @@ import scipy.io
 import scipy.sparse
 from harness import program, run, succeed
 
-from grader.course import find_labs
+from grader.course.labs import find_labs
 
 DEVICES = ["sim", pytest.param("gpu", marks=pytest.mark.gpu)]
 RANDOM = np.random.default_rng(1)

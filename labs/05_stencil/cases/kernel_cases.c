@@ -77,7 +77,7 @@ static void kernel_case(const struct kernel_case *c, cl_kernel kernel) {
     cl_mem from = upload(in, grid, CL_MEM_READ_ONLY), to = upload(out, grid, CL_MEM_READ_WRITE);
     enqueue(c, kernel, from, to, grid);
     download(to, out, grid);
-    printf("counted case %s\n", c->name); // follows Oclgrind's counts: see grader/oclgrind.py
+    printf("counted case %s\n", c->name); // follows Oclgrind's counts: see grader/run/oclgrind.py
     fflush(stdout);
     CL_CHECK(clReleaseMemObject(from));
     check_output("out", CHECK_FLOAT, out, field_floats(grid));

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.course import Lab, Point
+from grader.course.labs import Lab, Point
 
 # The content of each of a lab's files, by name. One that cannot be read is left out.
 Files = dict[str, bytes]

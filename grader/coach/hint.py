@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from grader.attempt import Settings
-from grader.cli import Parser, chosen_labs, run_command
 from grader.coach.progress import in_working_order, is_started
-from grader.course import Lab, Point
-from grader.display import explain, wrap
-from grader.plugin import grade_lab
+from grader.course.cli import Parser, chosen_labs, run_command
+from grader.course.labs import Lab, Point
+from grader.judge.attempt import Settings
+from grader.judge.plugin import grade_lab
+from grader.report.terminal import explain, wrap
 
 
 def _counter(lab: Lab, point: Point) -> Path:

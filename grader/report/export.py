@@ -6,11 +6,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from grader.course import CourseError, Lab
-from grader.display import explain
-from grader.failure import Failure, Place
-from grader.files import json_text
-from grader.results import LabResult, PointResult
+from grader.base.failure import Failure, Place
+from grader.base.files import json_text
+from grader.course.labs import CourseError, Lab
+from grader.judge.results import LabResult, PointResult
+from grader.report.terminal import explain
 
 Json = dict[str, Any]
 

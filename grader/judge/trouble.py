@@ -2,11 +2,11 @@
 
 import signal
 
-from grader.channel import Channel
-from grader.failure import Problem
-from grader.limits import WORDS
-from grader.process import Outcome
+from grader.base.failure import Problem
 from grader.record import Record
+from grader.run.channel import Channel
+from grader.run.limits import WORDS
+from grader.run.process import Outcome
 
 # For problems that come with no advice of their own. lab.toml's `causes` go before both.
 CAUSES = {

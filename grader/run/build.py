@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from grader.course import CourseError, Lab
-from grader.failure import Failure
-from grader.limits import WORDS
-from grader.runners import runner_of
-from grader.sandbox import Program, Sandbox, build_confine, tool_environment
+from grader.base.failure import Failure
+from grader.course.labs import CourseError, Lab
+from grader.run.limits import WORDS
+from grader.run.runners import runner_of
+from grader.run.sandbox import Program, Sandbox, build_confine, tool_environment
 
 BUILD_SECONDS = 120
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from grader.cli import run_command
-from grader.course import CourseError, Lab, find_labs
+from grader.course.cli import run_command
+from grader.course.labs import CourseError, Lab, find_labs
 
 FRESH = ".fresh"
 REGION = re.compile(

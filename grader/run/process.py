@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.limits import CHANNEL_LIMIT, OUTPUT_LIMIT, Watch, ask_to_stop
+from grader.run.limits import CHANNEL_LIMIT, OUTPUT_LIMIT, Watch, ask_to_stop
 
 POLL_SECONDS = 0.03
 LAST_WORDS_SECONDS = 2

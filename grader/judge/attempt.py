@@ -4,19 +4,19 @@ import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from grader.build import build_program
-from grader.channel import Channel, parse_channel
+from grader.base.failure import Failure, Place, Problem
 from grader.checks import Case, Check
-from grader.course import CourseError, Lab, Point
-from grader.failure import Failure, Place, Problem
-from grader.functions import only_code, read_files
-from grader.process import Outcome
+from grader.course.functions import only_code, read_files
+from grader.course.labs import CourseError, Lab, Point
+from grader.judge.reference import Expected, Reference
+from grader.judge.trouble import CAUSES, find_trouble
 from grader.record import Activity, Record, parse_record
-from grader.reference import Expected, Reference
-from grader.runners import run_point
-from grader.sandbox import Confinement, Program, Sandbox
-from grader.timing import Timing, has_gpu, time_point
-from grader.trouble import CAUSES, find_trouble
+from grader.run.build import build_program
+from grader.run.channel import Channel, parse_channel
+from grader.run.process import Outcome
+from grader.run.runners import run_point
+from grader.run.sandbox import Confinement, Program, Sandbox
+from grader.run.timing import Timing, has_gpu, time_point
 
 # Running into these again would be slow, and they stop the run in the guilty case anyway.
 NOT_RERUN = ("timeout", "output-flood", "endless", "memory-limit", "process-limit", "disk-limit")

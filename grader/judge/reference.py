@@ -10,16 +10,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from grader.build import build_program
-from grader.channel import CaseData, parse_channel
-from grader.course import CourseError, Lab, Point
-from grader.failure import Failure
-from grader.files import write_whole
+from grader.base.failure import Failure
+from grader.base.files import write_whole
+from grader.course.labs import CourseError, Lab, Point
+from grader.judge.trouble import find_trouble
 from grader.record import Record, parse_record
-from grader.runners import run_point
-from grader.sandbox import Confinement, Program, Sandbox
-from grader.trouble import find_trouble
-from grader.version import record_version
+from grader.run.build import build_program
+from grader.run.channel import CaseData, parse_channel
+from grader.run.runners import run_point
+from grader.run.sandbox import Confinement, Program, Sandbox
+from grader.run.version import record_version
 
 # What a report says of the solution's lines and of this machine stays out of a record.
 DROPPED = ("lines", "accesses", "file", "line", "seconds")

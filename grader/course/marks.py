@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from grader.cli import run_command
-from grader.course import ROOT, CourseError, Lab, find_labs
-from grader.files import write_whole
+from grader.base.files import write_whole
+from grader.course.cli import run_command
+from grader.course.labs import ROOT, CourseError, Lab, find_labs
 
 IN_HEADING = re.compile(r"(?:// POINT|## POINT) (\d+)(?:: \w+)? \((\d+ marks?)\)")
 IN_VERDICT = re.compile(r"PASSED  POINT (\d+) \w+  (\d+/\d+) marks")

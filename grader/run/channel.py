@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grader.failure import Place, Problem
+from grader.base.failure import Place, Problem
 
 Array = NDArray[Any]
 TYPES = ("int32", "uint32", "int64", "uint64", "float32", "float64")

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from grader.course import CourseError
+from grader.course.labs import CourseError
 
 # Run in a process of its own, as it loads every platform's driver. NVIDIA's may be unregistered.
 FIND_A_PLATFORM = """

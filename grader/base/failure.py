@@ -1,4 +1,4 @@
-"""Why a POINT did not pass, as data. display.py words it."""
+"""Why a POINT did not pass, as data. report/terminal.py words it."""
 
 from dataclasses import dataclass
 

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from typing import NoReturn
 
-from grader.course import CourseError, Lab, find_labs
+from grader.course.labs import CourseError, Lab, find_labs
 
 
 class PlainParser(argparse.ArgumentParser):

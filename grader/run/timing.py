@@ -8,9 +8,9 @@ import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from grader.channel import parse_channel
-from grader.course import Lab, Point
-from grader.sandbox import Program
+from grader.course.labs import Lab, Point
+from grader.run.channel import parse_channel
+from grader.run.sandbox import Program
 
 CASE = "timed"
 # What leads a program to the GPU's drivers.

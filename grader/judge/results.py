@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from grader.course import Lab, Point
-from grader.failure import Failure
-from grader.timing import Timing
+from grader.base.failure import Failure
+from grader.course.labs import Lab, Point
+from grader.run.timing import Timing
 
 # A POINT that ends in one of these was not judged, so its code is not to blame.
 NOT_RUN = ("needs", "unsupported", "unavailable", "grader-error")

@@ -4,10 +4,10 @@ import os
 import textwrap
 from typing import TYPE_CHECKING, TextIO
 
-from grader.failure import Failure, Place
+from grader.base.failure import Failure, Place
 
 if TYPE_CHECKING:  # `make doctor` must run without NumPy
-    from grader.results import PointResult
+    from grader.judge.results import PointResult
 
 WIDTH = 80
 LOG_LINES = 20

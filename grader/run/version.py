@@ -8,8 +8,8 @@ import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from grader.course import Lab
-from grader.runners import runner_of
+from grader.course.labs import Lab
+from grader.run.runners import runner_of
 
 VERSION_FILE = "records/version"  # a handout's
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from grader import oclgrind, opencl
-from grader.course import CourseError, Lab, Point
-from grader.process import Outcome
-from grader.sandbox import Program
+from grader.course.labs import CourseError, Lab, Point
+from grader.run import oclgrind, opencl
+from grader.run.process import Outcome
+from grader.run.sandbox import Program
 
 RECORD_LIMIT = 64 << 20
 KEPT_VARIABLES = ("PATH", "LD_LIBRARY_PATH", "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES")

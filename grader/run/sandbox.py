@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from grader.course import CourseError, Lab
-from grader.process import Outcome, run_bounded
-from grader.visible import visible_paths
+from grader.course.labs import CourseError, Lab
+from grader.run.process import Outcome, run_bounded
+from grader.run.visible import visible_paths
 
 KINDS = ("bubblewrap", "landlock")
 CHOICES = ("auto", *KINDS, "none")
@@ -30,7 +30,7 @@ class Confinement:
 
 
 def build_confine(root: Path) -> None:
-    source, program = root / "grader" / "confine.c", root / "build" / "confine"
+    source, program = root / "grader" / "run" / "confine.c", root / "build" / "confine"
     if program.exists() and program.stat().st_mtime >= source.stat().st_mtime:
         return
     program.parent.mkdir(exist_ok=True)

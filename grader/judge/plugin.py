@@ -10,14 +10,14 @@ from unittest.mock import patch
 
 import pytest
 
-from grader.attempt import Attempt, Settings
-from grader.build import prepare, workspace
+from grader.base.failure import Failure
 from grader.checks import PointCheck
-from grader.course import CourseError, Lab
-from grader.failure import Failure
-from grader.results import LabResult, PointResult
-from grader.runners import runner_of
-from grader.timing import Timing
+from grader.course.labs import CourseError, Lab
+from grader.judge.attempt import Attempt, Settings
+from grader.judge.results import LabResult, PointResult
+from grader.run.build import prepare, workspace
+from grader.run.runners import runner_of
+from grader.run.timing import Timing
 
 # Nothing in the environment, and no conftest.py or configuration file, may change a grade.
 ISOLATED = ["-c", os.devnull, "--noconftest", "--import-mode=importlib", "--capture=no", "--tb=no"]

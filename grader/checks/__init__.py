@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from grader.channel import Array
-from grader.failure import Failure
+from grader.base.failure import Failure
 from grader.record import Activity
+from grader.run.channel import Array
 
 __all__ = [
     "Array",

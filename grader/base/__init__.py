@@ -1,0 +1,1 @@
+"""What every part of the grader uses: failures as data, whole files, templates."""

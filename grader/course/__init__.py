@@ -1,0 +1,1 @@
+"""The labs as files: finding them, and generating what derives from the solutions."""

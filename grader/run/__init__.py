@@ -1,0 +1,1 @@
+"""Building a lab and running it within limits."""
