@@ -2,7 +2,7 @@
 // Usage: matrix_io IN OUT, where OUT does not exist yet.
 // Prints the seconds to read, to write OUT and to replace it, then peak and matrix bytes.
 #define _POSIX_C_SOURCE 200809L
-#include "../labs/03_sparse_toy/matrix/matrix.h"
+#include "../lib/matrix/matrix.h"
 
 #include <stdio.h>
 #include <stdlib.h>

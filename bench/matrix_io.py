@@ -18,7 +18,7 @@ PER_COLUMN = 50
 def build(folder: Path) -> Path:
     """Compile the timing program as the Makefile compiles the library."""
     program = folder / "matrix_io"
-    sources = [ROOT / "bench/matrix_io.c", *(ROOT / "labs/03_sparse_toy/matrix").glob("*.c")]
+    sources = [ROOT / "bench/matrix_io.c", *(ROOT / "lib/matrix").glob("*.c")]
     subprocess.run(["cc", "-std=c11", "-O2", *sources, "-lm", "-o", program], check=True)
     return program
 

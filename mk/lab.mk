@@ -28,7 +28,7 @@ include $(LAB_DIR)/lab.mk
 -include $(SRC)/ladder/ladder.mk
 
 GIVEN += labs/common/lab.c labs/common/check.c labs/common/overflow.c labs/common/timed.c
-INCLUDES = -Ilabs/common -Isim/include -I$(LAB_DIR)
+INCLUDES = -Ilabs/common -Ilib -Isim/include -I$(LAB_DIR)
 LINK = $(CC)
 ifneq ($(filter %.cu,$(GIVEN) $(STUDENT)),)
 GIVEN += labs/common/device.c labs/common/timed_copy.c
@@ -45,8 +45,8 @@ COMPILE_CU = sh mk/cuda.sh nvcc -arch=sm_75 $(NATIVE) -no-compress -lineinfo -g 
 # Signed overflow in a student's host code stops the program: see labs/common/overflow.c.
 CATCH_OVERFLOW = -fsanitize=signed-integer-overflow,integer-divide-by-zero
 
-HEADERS := $(wildcard labs/common/*h $(LAB_DIR)/*h $(LAB_DIR)/*/*.h) sim/include/warpsim.h \
-    $(wildcard $(SRC)/ladder/*) mk/lab.mk $(LAB_DIR)/lab.mk
+HEADERS := $(wildcard labs/common/*h lib/*/*.h $(LAB_DIR)/*h $(LAB_DIR)/*/*.h) \
+    $(wildcard $(SRC)/ladder/*) sim/include/warpsim.h mk/lab.mk $(LAB_DIR)/lab.mk
 GIVEN_OBJECTS := $(GIVEN:%=$(OBJ)/%.o)
 STUDENT_OBJECTS := $(STUDENT:%=$(WORK)/%.o)
 

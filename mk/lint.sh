@@ -33,7 +33,7 @@ exempt=':!tests/sim/cases'
 over '*.[ch]' '*.cu' '*.cuh' '*.cl' "$exempt" -- clang-format --dry-run --Werror
 
 # clang-tidy cannot parse current CUDA C++, and a starter is its solution with parts left out.
-flags=(-std=c11 -D_GNU_SOURCE -Wall -Wextra -Isim -Isim/include -Ilabs/common)
+flags=(-std=c11 -D_GNU_SOURCE -Wall -Wextra -Isim -Isim/include -Ilabs/common -Ilib)
 flags+=(-isystem "$(sh mk/cuda.sh include)" -DCL_TARGET_OPENCL_VERSION=120)
 for folder in labs/*/ labs/*/*/; do
     flags+=(-idirafter "$folder")

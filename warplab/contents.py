@@ -6,7 +6,7 @@ from pathlib import Path
 
 PARTS = ["Makefile", "LICENSE", "README.md", "syllabus.md", "pyproject.toml"]
 PARTS += [".ci", ".clang-format", ".clang-tidy", ".devcontainer", ".gitignore"]
-PARTS += ["bench", "datasets", "docs", "grader", "labs", "mk", "requirements", "sim"]
+PARTS += ["bench", "datasets", "docs", "grader", "labs", "lib", "mk", "requirements", "sim"]
 PARTS += ["solutions", "starter", "tests", "warplab"]
 
 

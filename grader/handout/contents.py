@@ -14,7 +14,7 @@ from grader.run.version import VERSION_FILE, course_version, source_files
 Files = dict[str, bytes]  # by path in the export
 
 COPIED = ["Makefile", "LICENSE", "pyproject.toml", ".gitignore", "syllabus.md", ".devcontainer"]
-COPIED += ["mk", "requirements", "grader", "sim", "labs/common", "datasets"]
+COPIED += ["mk", "requirements", "grader", "sim", "labs/common", "lib", "datasets"]
 COPIED += ["docs/building.md", "docs/grader.md", "docs/matrices.md", "docs/warpsim.md"]
 COPIED += ["docs/class-sandbox.md", "docs/working.md", "docs/install.md", "docs/report.png"]
 COPIED += ["docs/performance.md", "docs/performance"]

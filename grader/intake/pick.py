@@ -17,7 +17,7 @@ COPY_LIMIT = 100
 OTHER_ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2", ".7z", ".rar")
 SKIPPED = ("build", "venv", "site-packages")
 # Beside a starter/ folder, these hold the course's files and not the student's.
-NOT_THE_STUDENTS = ("solutions", "labs", "tests", "sim")
+NOT_THE_STUDENTS = ("solutions", "labs", "lib", "tests", "sim")
 
 
 @dataclass

@@ -33,7 +33,7 @@ def _digest(paths: Iterable[Path]) -> str:
 
 
 def _sources(lab: Lab) -> Iterator[Path]:
-    shared = [lab.root / name for name in ("labs/common", "mk", *runner_of(lab).sources)]
+    shared = [lab.root / name for name in ("labs/common", "lib", "mk", *runner_of(lab).sources)]
     yield from (path for top in (lab.folder, *shared) for path in source_files(top))
     yield from (path for name in lab.files for path in source_files(lab.solution / name))
 

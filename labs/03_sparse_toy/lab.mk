@@ -11,7 +11,7 @@ ifneq ($(words $(OP)) $(filter $(OPS),$(OP)),1 $(OP))
 $(error OP must be one of $(OPS), not '$(OP)')
 endif
 
-GIVEN = $(wildcard $(LAB_DIR)/*.c $(LAB_DIR)/matrix/*.c)
+GIVEN = $(wildcard $(LAB_DIR)/*.c lib/matrix/*.c)
 STUDENT = $(LAB_DIR)/bridge.cu
 SETTINGS := -DLAB_TYPE=$(TYPE) -DLAB_OP_NAME=$(OP) -DLAB_OP=OP_$(shell echo $(OP) | tr a-z A-Z)
 

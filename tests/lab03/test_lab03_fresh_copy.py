@@ -9,7 +9,7 @@ import pytest
 from harness import assert_refused, copy_course, run, succeed
 from model03 import assert_file_like_model
 
-PARTS = ["Makefile", "mk", "requirements", "sim", "grader", "labs", "starter", "solutions"]
+PARTS = ["Makefile", "mk", "requirements", "sim", "grader", "labs", "lib", "starter", "solutions"]
 LINE = "make -j2 lab03 && ./lab03 0 10 in.rua out.rua"
 
 

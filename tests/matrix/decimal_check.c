@@ -1,6 +1,6 @@
 // Holds the library's decimal conversions to the C library's on seeded numbers.
 // Usage: decimal_check ROUNDS. Prints each disagreement, then how many checks were made.
-#include "number.h"
+#include "matrix/number.h"
 
 #include <math.h>
 #include <stdint.h>

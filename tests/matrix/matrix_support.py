@@ -10,7 +10,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-LIBRARY = ROOT / "labs/03_sparse_toy/matrix"
+LIBRARY = ROOT / "lib/matrix"
 TYPED = HERE / "typed"
 UNSYMMETRIC, SYMMETRIC, SKEW = range(3)
 
@@ -24,7 +24,7 @@ def build(source: str, sanitized: bool = True) -> Path:
     program = Path(_FOLDER.name) / f"{Path(source).stem}-{sanitized}"
     flags = ["-std=c11", "-Wall", "-Wextra", "-Werror", *(_SANITIZERS if sanitized else [])]
     sources = [HERE / source, *sorted(LIBRARY.glob("*.c"))]
-    subprocess.run(["cc", *flags, "-I", LIBRARY, *sources, "-lm", "-o", program], check=True)
+    subprocess.run(["cc", *flags, "-I", LIBRARY.parent, *sources, "-lm", "-o", program], check=True)
     return program
 
 

@@ -2,7 +2,7 @@
 //   matrix_tool show IN         prints the matrix, with each value as its 64 bits in hexadecimal
 //   matrix_tool copy IN OUT     reads and writes
 //   matrix_tool can-write OUT
-#include "matrix.h"
+#include "matrix/matrix.h"
 
 #include <inttypes.h>
 #include <stdio.h>
