@@ -23,6 +23,17 @@ struct warpsim_api {
     void (*totals)(struct warpsim_totals *out);
     /* Adds a name to the report's "marks", to tell one phase of the program from the next. */
     void (*mark)(const char *name);
+    /* Makes the machine misbehave, so that a program's error handling can be tried. That raises no
+     * finding. Returns 0 if `fault` is none of these:
+     *
+     *     "launch-error"  the last error is now `value`, as after a launch that was refused
+     *     "kernel-error"  every wait returns the error `value`, as after a kernel that failed
+     *     "not-unified"   device `value` has no unified addressing
+     *     "no-peers"      device `value` can access no other
+     *     "elapsed-ms"    any two events are `value` milliseconds apart
+     *     "none"          takes all of them back
+     */
+    int (*inject)(const char *fault, double value);
 };
 
 #endif

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-static _Thread_local status last_error;
+_Thread_local status last_error;
 static uint32_t stream_in_use;
 
 void api_enter(void) {

@@ -22,7 +22,8 @@ void device_print(int device) {
 
 status device_waited(int device) {
     device_print(device);
-    return devices[device].sticky = devices[device].faulted;
+    devices[device].sticky = devices[device].faulted;
+    return injected.kernel_error ? injected.kernel_error : devices[device].sticky;
 }
 
 status device_synchronize(int device) {
@@ -84,16 +85,29 @@ API status cudaDriverGetVersion(int *version) {
     return CALL(GIVE(version, 1000 * settings.cuda_major));
 }
 
+static bool can_access(int device, int peer) {
+    return settings.peer_access && device != peer && !(injected.no_peers >> device & 1);
+}
+
+/* Of the four attributes, only whether there is access can be other than 0. */
+API status cudaDeviceGetP2PAttribute(int *value, int attribute, int device, int peer) {
+    enum { ACCESS_SUPPORTED = 2, LAST_ATTRIBUTE = 4 };
+    if (!is_device(device) || !is_device(peer) || device == peer)
+        return CALL(cudaErrorInvalidDevice);
+    return CALL(attribute < 1 || attribute > LAST_ATTRIBUTE
+                    ? cudaErrorInvalidValue
+                    : GIVE(value, attribute == ACCESS_SUPPORTED && can_access(device, peer)));
+}
+
 API status cudaDeviceCanAccessPeer(int *can, int device, int peer) {
-    return CALL(is_device(device) && is_device(peer)
-                    ? GIVE(can, settings.peer_access && device != peer)
-                    : cudaErrorInvalidDevice);
+    return CALL(is_device(device) && is_device(peer) ? GIVE(can, can_access(device, peer))
+                                                     : cudaErrorInvalidDevice);
 }
 
 static status set_peer(int peer, bool enable) {
     if (!is_device(peer))
         return cudaErrorInvalidDevice;
-    if (enable && (peer == current_device || !settings.peer_access))
+    if (enable && !can_access(current_device, peer))
         return cudaErrorPeerAccessUnsupported;
     if ((this_device()->peers >> peer & 1) == enable)
         return enable ? cudaErrorPeerAccessAlreadyEnabled : cudaErrorPeerAccessNotEnabled;

@@ -98,6 +98,9 @@ static status elapsed(float *ms, const struct event *start, const struct event *
         finding_fix(&f, "Call cudaEventSynchronize on it first.");
         finding_send(&f);
     }
+    if (injected.elapsed_ms > 0)
+        return GIVE(ms,
+                    stop->seconds < start->seconds ? -injected.elapsed_ms : injected.elapsed_ms);
     return GIVE(ms, (float)(1e3 * (stop->seconds - start->seconds)));
 }
 

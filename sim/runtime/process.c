@@ -100,4 +100,4 @@ static void add_mark(const char *name) {
     api_unlock();
 }
 
-API const struct warpsim_api warpsim_api_v1 = {give_totals, add_mark};
+API const struct warpsim_api warpsim_api_v1 = {give_totals, add_mark, inject};

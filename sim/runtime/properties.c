@@ -51,6 +51,11 @@ static const struct property {
 
 enum { BYTES_13 = 1008, BYTES_12 = 1032, NAME_BYTES = 256, LAST_ATTRIBUTE = 150 };
 
+static uint64_t value_of(const struct property *p, int device) {
+    enum { UNIFIED_ADDRESSING = 41 };
+    return p->attribute == UNIFIED_ADDRESSING && injected.not_unified >> device & 1 ? 0 : p->value;
+}
+
 static status describe(char *out, int device, bool cuda_13) {
     if (!out || !is_device(device))
         return out ? cudaErrorInvalidDevice : cudaErrorInvalidValue;
@@ -59,7 +64,8 @@ static status describe(char *out, int device, bool cuda_13) {
     out[NAME_BYTES] = (char)(device + 1); /* the UUID */
     for (const struct property *p = properties; p < properties + COUNT(properties); p++)
         if (p->offset_13 || !cuda_13)
-            value_store(out + (cuda_13 ? p->offset_13 : p->offset_12), p->value, p->bytes);
+            value_store(out + (cuda_13 ? p->offset_13 : p->offset_12), value_of(p, device),
+                        p->bytes);
     return cudaSuccess;
 }
 
@@ -79,7 +85,7 @@ static status attribute_of(int *value, int attribute, int device) {
         return cudaErrorInvalidValue;
     for (const struct property *p = properties; p < properties + COUNT(properties); p++)
         if (p->attribute == attribute)
-            return GIVE(value, (int)p->value);
+            return GIVE(value, (int)value_of(p, device));
     return GIVE(value, 0);
 }
 

@@ -119,6 +119,15 @@ void device_print(int device);
 status device_waited(int device);
 status device_synchronize(int device);
 
+/* inject.c */
+extern struct injected {
+    status kernel_error;
+    uint32_t not_unified, no_peers; /* a bit for each device */
+    float elapsed_ms;
+} injected;
+extern _Thread_local status last_error;
+int inject(const char *fault, double value);
+
 /* image.c */
 struct kernel {
     struct image *image;
