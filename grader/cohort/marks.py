@@ -40,6 +40,16 @@ class Marks:
         return self.submission.student
 
     @property
+    def files(self) -> dict[str, dict[str, bytes]]:
+        """The graded files, by lab and then by name. A lab that was not handed in is left out."""
+        return self.submission.work.files
+
+    @property
+    def authors(self) -> dict[str, str]:
+        """For each lab in `files`, who handed it in. A group's members have the same here."""
+        return dict.fromkeys(self.files, self.student)
+
+    @property
     def total(self) -> int | None:
         return None if self.missing else sum(lab["score"] for lab in self.labs)
 
