@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-PARTS = ["Makefile", "LICENSE", "README.md", "syllabus.md", "pyproject.toml"]
+PARTS = ["Makefile", "LICENSE", "README.md", "CHANGELOG.md", "syllabus.md", "pyproject.toml"]
 PARTS += [".ci", ".clang-format", ".clang-tidy", ".devcontainer", ".gitignore"]
 PARTS += ["bench", "datasets", "docs", "grader", "labs", "lib", "mk", "requirements", "sim"]
 PARTS += ["solutions", "starter", "tests", "warplab"]
