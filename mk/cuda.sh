@@ -1,47 +1,51 @@
 #!/bin/sh
-# The CUDA toolkit: $NVCC, else nvcc on PATH, else NVIDIA's wheels in .venv.
+# The CUDA toolkit: $NVCC, else nvcc on PATH if it can compile here, else NVIDIA's wheels in .venv.
 # Runs in the repository's root.
 #
-#   cuda.sh setup          installs the wheels if there is no toolkit
+#   cuda.sh setup          tries the nvcc on PATH, and installs the wheels if they are needed
 #   cuda.sh which          prints the compiler's path, if there is one; installs nothing
+#   cuda.sh try            prints that compiler's first error on an empty file, if it has one
 #   cuda.sh include        prints the folder of the toolkit's headers
 #   cuda.sh native         prints the flags that add this machine's GPU to a build, if it has one
 #   cuda.sh nvcc ARGS...   runs the compiler
 #   cuda.sh link ARGS...   links a program against the shared CUDA runtime
 set -eu
 
+installed=.venv/nvcc-installed # the pins, once they are installed whole
+unfit=.venv/nvcc-unfit         # the real path of an nvcc to pass over; warpsim reads it too
+tried=build/nvcc-tried         # what the machine had when the nvcc on PATH was last tried
+
 find_nvcc() {
-    command -v "${NVCC:-nvcc}" && return
     if [ -n "${NVCC:-}" ]; then
+        command -v "$NVCC" && return
         echo "NVCC is set to '$NVCC', which is not a program." >&2
         exit 1
     fi
+    if found=$(command -v nvcc) && ! grep -qsxF -- "$(realpath "$found")" $unfit; then
+        echo "$found"
+        return
+    fi
     for wheel in .venv/lib/python*/site-packages/nvidia/cu13/bin/nvcc; do
-        # The mark tells a whole installation from one that was interrupted.
-        if [ -f "$wheel" ] && [ -f .venv/nvcc-installed ]; then echo "$wheel"; fi
+        if [ -f "$wheel" ] && [ -f $installed ]; then echo "$wheel"; fi
     done | tail -n 1
 }
 
-nvcc=$(find_nvcc)
-if [ "$1" = which ]; then
-    echo "$nvcc"
-    exit
-fi
-if [ -z "$nvcc" ]; then
-    echo "Set-up: there is no nvcc on PATH, so NVIDIA's own wheels will stand in" >&2
-    sh mk/install.sh nvcc
-    touch .venv/nvcc-installed
-    nvcc=$(find_nvcc)
-fi
-case $nvcc in
-/*) toolkit=$(dirname "$(dirname "$(realpath "$nvcc")")") ;;
-*) toolkit=$(dirname "$(dirname "$nvcc")") ;;
-esac
+# An nvcc fails on any file where the C library or g++ is newer than it knows: 13.0 with glibc 2.42.
+first_error() {
+    scratch=$(mktemp -d)
+    if ! said=$("$1" -x cu -c /dev/null -o "$scratch/empty.o" 2>&1); then
+        printf '%s\n' "$said" | grep -m 1 -i error || echo "${said:-it failed}"
+    fi
+    rm -r "$scratch"
+}
 
-action=$1
-shift
-case $action in
-setup)
+install_wheels() {
+    rm -f $installed
+    sh mk/install.sh nvcc
+    cp requirements/nvcc.txt $installed
+}
+
+check_machine() {
     # nvcc puts a source file's whole path into a shell command.
     case $(pwd -P) in
     *[\`\"]* | *\$[\(\{]*)
@@ -53,7 +57,58 @@ setup)
         echo "nvcc needs ${CXX:-g++}. On Debian or Ubuntu: sudo apt install g++" >&2
         exit 1
     fi
+}
+
+# All that a try depends on, and its outcome.
+machine() {
+    stat -c '%n %s %Y' "$1"
+    gcc --version && getconf GNU_LIBC_VERSION || echo unknown
+    env | grep ^NVCC_ | sort
+    cat $unfit || echo fit
+} 2>/dev/null
+
+# A try takes a second, so it is repeated only after a change.
+try_nvcc_on_path() {
+    real=$(realpath "$1")
+    if [ "$(machine "$real")" = "$(cat $tried 2>/dev/null)" ]; then return; fi
+    error=$(first_error "$1")
+    rm -f $unfit
+    mkdir -p build
+    if [ -n "$error" ]; then
+        printf 'Set-up: %s cannot compile on this machine:\n  %s\n' "$1" "$error" >&2
+        mkdir -p .venv
+        printf '%s\n' "$real" >$unfit
+    fi
+    machine "$real" >$tried
+}
+
+action=$1
+shift
+if [ "$action" = setup ]; then
+    check_machine
+    if [ -z "${NVCC:-}" ] && nvcc=$(command -v nvcc); then try_nvcc_on_path "$nvcc"; fi
+fi
+nvcc=$(find_nvcc)
+case $action:$nvcc in
+which:*)
+    echo "$nvcc"
+    exit
     ;;
+*:)
+    echo "Set-up: there is no nvcc on PATH that works, so NVIDIA's own wheels will stand in" >&2
+    install_wheels
+    nvcc=$(find_nvcc)
+    ;;
+setup:.venv/*) cmp -s requirements/nvcc.txt $installed || install_wheels ;;
+esac
+case $nvcc in
+/*) toolkit=$(dirname "$(dirname "$(realpath "$nvcc")")") ;;
+*) toolkit=$(dirname "$(dirname "$nvcc")") ;;
+esac
+
+case $action in
+setup) ;;
+try) first_error "$nvcc" ;;
 include) echo "$toolkit/include" ;;
 native)
     nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | tr -d . | sort -u |

@@ -96,6 +96,13 @@ def nvcc() -> tuple[Item, int | None]:
         text = f"{path} is CUDA {release[1]}, and 12 is the least" if release else f"{path} fails"
         cure = "take it off PATH, and the course will install its own"
         return Item("MISSING", "nvcc", text, cure), None
+    if error := ask("sh", "mk/cuda.sh", "try")[1]:
+        text = f"{path} cannot compile here: {error}"
+        if os.environ.get("NVCC"):
+            return Item("MISSING", "nvcc", text, "unset NVCC"), None
+        if path == shutil.which("nvcc"):
+            return Item("note", "nvcc", text, "the next `make labNN` will install another"), None
+        return Item("MISSING", "nvcc", text, "set NVCC to a newer one"), None
     return Item("ok", "nvcc", f"CUDA {release[1]}, {path}"), int(release[2])
 
 

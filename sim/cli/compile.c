@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <ftw.h>
 #include <glob.h>
+#include <limits.h>
 #include <unistd.h>
 
 typedef VEC(char *) word_list;
@@ -35,11 +36,28 @@ static void run_compiler(word_list *words, const char *source) {
     words->count = 0;
 }
 
+/* Set-up (mk/cuda.sh) notes an nvcc on PATH that cannot compile on this machine. */
+static bool is_unfit(const char *nvcc) {
+    char *name = own_file(".venv/nvcc-unfit"), real[PATH_MAX], noted[PATH_MAX] = "";
+    FILE *note = fopen(name, "r");
+    free(name);
+    if (!note)
+        return false;
+    bool known = fgets(noted, sizeof noted, note) && realpath(nvcc, real);
+    fclose(note);
+    noted[strcspn(noted, "\n")] = 0;
+    return known && strcmp(noted, real) == 0;
+}
+
 static char *find_nvcc(void) {
     const char *chosen = getenv("NVCC");
     char *nvcc = find_tool(chosen && *chosen ? chosen : "nvcc"), *root = own_file("");
     if (!nvcc && chosen && *chosen)
         die(1, "NVCC is set to '%s', which is not a program", chosen);
+    if (nvcc && !(chosen && *chosen) && is_unfit(nvcc)) {
+        free(nvcc);
+        nvcc = NULL;
+    }
     text_buffer pattern = {0};
     for (const char *c = root; *c; c++) /* the folder's name may hold a * or a [ */
         text_append(&pattern, (char[]){'\\', *c} + (*c == '/'), 2 - (*c == '/'));
@@ -53,8 +71,8 @@ static char *find_nvcc(void) {
     RELEASE(pattern);
     free(root);
     if (!nvcc)
-        die(1,
-            "there is no nvcc on PATH. Run make warpsim to install one, or use --compiler clang");
+        die(1, "there is no nvcc on PATH that works. Run make warpsim to install one, or use "
+               "--compiler clang");
     return nvcc;
 }
 

@@ -8,7 +8,7 @@ import pytest
 from harness import copy_course, succeed
 from student import make
 
-TOOLS = "make sh cc gcc g++ as ld addr2line flock tail true realpath dirname"
+TOOLS = "make sh cc gcc g++ as ld addr2line flock tail true realpath dirname grep mktemp rm"
 CARD = """case "$1" in
 --query-gpu*) echo '{capability}, 550.54, A Card' ;;
 *) echo '| NVIDIA-SMI 550.54   Driver Version: 550.54   CUDA Version: {cuda} |' ;;
@@ -63,6 +63,10 @@ def test_a_bare_machine(course, tmp_path):
         ({"nvidia-smi": CARD.format(capability=9.0, cuda=12.4)}, "12.4, not 13 mend: update"),
         ({"nvidia-smi": "echo version mismatch; exit 18"}, "mismatch mend: restart"),
         ({"nvcc": NVCC_13.replace("13.0", "11.8")}, "is CUDA 11.8, and 12 is the least"),
+        (
+            {"nvcc": f"[ $1 = -x ] && echo error: no && exit 1; {NVCC_13}"},
+            "error: no mend: the next",
+        ),
         ({"python3": "exit 1"}, "must be 3.11 or newer"),
     ],
 )
