@@ -19,15 +19,17 @@ from warplab.folders import (
     workshop,
 )
 
-GRADER = ["grader/run_all.sh"]
-# Each command's help, and what it runs: the same as the make target of its name.
-COMMANDS = {
-    "check": ("grade your work", GRADER),
-    "watch": ("check it at every save", ["mk/python.sh", "grader", "-Pm", "grader.coach.watch"]),
-    "hint": ("show the next hint", ["mk/python.sh", "grader", "-Pm", "grader.coach.hint"]),
-    "report": ("draw what your code does", ["mk/python.sh", "report", "-Pm", "grader.report"]),
-    "reset": ("start a lab again", ["mk/python.sh", "grader", "-Pm", "grader.coach.reset"]),
-    "grade": ("grade a class: warplab grade SUBMISSIONS --out DIR", GRADER),
+# A course folder may be of another release, so only its make targets and this script are relied on.
+GRADER = "grader/run_all.sh"
+GRADING = {
+    "check": "grade your work",
+    "grade": "grade a class: warplab grade SUBMISSIONS --out DIR",
+}
+TARGETS = {
+    "watch": "check it at every save",
+    "hint": "show the next hint",
+    "reset": "start a lab again",
+    "report": "draw what your code does",
 }
 MAKE_SETTINGS = ("LAB", "POINT", "CASE", "SEED", "OUT")
 
@@ -40,10 +42,20 @@ def as_option(word: str) -> str:
     return "--solutions" if word == "FROM=solutions" else word
 
 
+def settings(**values: object) -> list[str]:
+    """For make, which would expand a $ in them."""
+    return [f"{name}={value or ''}".replace("$", "$$") for name, value in values.items()]
+
+
+def target_settings(arguments: argparse.Namespace) -> list[str]:
+    if arguments.command != "report":
+        return settings(LAB=arguments.lab, POINT=arguments.point)
+    source = "solutions" if arguments.solutions else "starter"
+    return settings(LAB=arguments.lab, FROM=source, OUT=arguments.out.expanduser().absolute())
+
+
 def export_handout(to: Path, labs: str | None) -> None:
-    # make would expand a $ in these.
-    settings = [word.replace("$", "$$") for word in (f"OUT={to}", f"LABS={labs or ''}")]
-    if not make_quietly(workshop(), "handout", *settings):
+    if not make_quietly(workshop(), "handout", *settings(OUT=to, LABS=labs)):
         raise Refusal("the handout could not be made")
 
 
@@ -65,17 +77,27 @@ def parser() -> argparse.ArgumentParser:
     making.add_argument("folder", metavar="DIR", type=Path)
     making.add_argument("--student", action="store_true", help="a handout, without solutions")
     making.add_argument("--labs", metavar="NN,NN", help="only these labs in the handout")
-    for name, (about, _) in COMMANDS.items():
+    for name, about in GRADING.items():
         commands.add_parser(name, help=about)
+    for name, about in TARGETS.items():
+        target = commands.add_parser(name, help=about, description=about, allow_abbrev=False)
+        target.add_argument("--lab", metavar="NN", help="only this lab")
+        if name == "report":
+            target.add_argument("--out", metavar="FILE", type=Path, default=Path("report.html"))
+            target.add_argument("--solutions", action="store_true", help="report on solutions/")
+        else:
+            target.add_argument("--point", metavar="N", help="only this POINT")
     commands.add_parser("doctor", help="say what this machine has and lacks")
     return top
 
 
 def dispatch() -> int:
     name, *rest = sys.argv[1:] or ["--help"]
-    if name in COMMANDS:
-        script, *words = COMMANDS[name][1]
-        become(["sh", str(find_course() / script), *words, *map(as_option, rest)])
+    if name in GRADING:
+        become(["sh", str(find_course() / GRADER), *map(as_option, rest)])
+    if name in TARGETS:
+        arguments = parser().parse_args([name, *map(as_option, rest)])
+        become(make_command(find_course(), name, *target_settings(arguments)))
     arguments = parser().parse_args([name, *rest])
     if arguments.command == "new":
         return new(arguments.folder, arguments.student, arguments.labs)

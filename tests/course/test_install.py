@@ -118,6 +118,26 @@ def test_refusals_and_an_empty_folder(user, tmp_path):
     assert "Makefile" in listed and ".new-" not in listed
 
 
+def test_commands_go_through_the_folders_own_targets(user, tmp_path):
+    """So they work in a folder of any release, whatever its modules are called."""
+    (tmp_path / "labs").mkdir()
+    (tmp_path / "grader").mkdir()
+    (tmp_path / "grader/run_all.sh").touch()
+    recipe = 'printf "%s\\n" "$@ $$LAB $$POINT $$FROM $$OUT"'
+    (tmp_path / "Makefile").write_text(f"watch hint reset report:\n\t@{recipe}\n")
+
+    def warplab(*words):
+        return succeed("warplab", *words, cwd=tmp_path / "labs", **user).split()
+
+    for name in "watch", "hint", "reset":
+        assert warplab(name, "--lab", "$(03)", "POINT=2") == [name, "$(03)", "2"]
+    assert warplab("report", "FROM=solutions") == [
+        "report",
+        "solutions",
+        f"{tmp_path}/labs/report.html",
+    ]
+
+
 @pytest.mark.parametrize("name", ["a `touch x`", "a $(touch x)", 'a "b'])
 def test_a_folder_that_nvcc_would_take_for_a_command(name, tmp_path):
     course = copy_course(tmp_path / name, "Makefile", "mk")
