@@ -1,5 +1,16 @@
 # Warplab. `make` alone lists the targets. Every path here is relative, so the folder's own name
 # may hold spaces.
+
+# These goals say themselves what is wrong, and make's "*** Error 1" would have the last word. Under
+# -q it takes status 1 from a recipe that starts with + for an answer, and exits so in silence. But
+# -q would build no other goal, and + would defeat -n and -t.
+LAST_WORD =
+DRY_RUN := $(strip $(foreach flag,n q t,$(findstring $(flag),$(firstword -$(MAKEFLAGS)))))
+ifeq ($(DRY_RUN)$(words $(MAKECMDGOALS))$(filter-out check doctor,$(MAKECMDGOALS)),1)
+MAKEFLAGS += -q
+LAST_WORD = +unset MAKEFLAGS;
+endif
+
 MAKEFLAGS += --no-print-directory
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
@@ -51,7 +62,7 @@ ifneq ($(filter clean,$(MAKECMDGOALS)),)
 endif
 
 check:
-	@sh grader/run_all.sh $(if $(filter solutions,$(FROM)),--solutions) $(SELECTION) \
+	@$(LAST_WORD) sh grader/run_all.sh $(if $(filter solutions,$(FROM)),--solutions) $(SELECTION) \
 	    $${CASE:+"--case=$$CASE"} $${SEED:+"--seed=$$SEED"}
 
 hint:

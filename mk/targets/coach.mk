@@ -21,7 +21,7 @@ reset:
 
 # This one must work where nothing is installed, and install nothing.
 doctor:
-	@for python in python3 .venv/bin/python; do \
+	@$(LAST_WORD) for python in python3 .venv/bin/python; do \
 	    if $$python -c 'import tomllib' 2>/dev/null; then exec $$python -m grader.coach.doctor; fi; \
 	done; \
 	echo 'MISSING Python      python3 on PATH must be 3.11 or newer: see docs/install.md'; exit 1
