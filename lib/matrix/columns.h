@@ -2,7 +2,9 @@
 #ifndef WARPLAB_MATRIX_COLUMNS_H
 #define WARPLAB_MATRIX_COLUMNS_H
 
-#include "matrix.h"
+#include "types.h"
+
+#include <stdbool.h>
 
 // Given each entry's column, which it overwrites, this makes m->col_start and orders m->row_index
 // and m->values by column, then row, then former place. Returns false if memory runs out.

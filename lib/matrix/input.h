@@ -2,8 +2,8 @@
 #ifndef WARPLAB_MATRIX_INPUT_H
 #define WARPLAB_MATRIX_INPUT_H
 
-#include "matrix.h"
 #include "text.h"
+#include "types.h"
 
 #include <stdio.h>
 

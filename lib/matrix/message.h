@@ -2,7 +2,7 @@
 #ifndef WARPLAB_MATRIX_MESSAGE_H
 #define WARPLAB_MATRIX_MESSAGE_H
 
-#include "matrix.h"
+#include "types.h"
 
 #include <stdarg.h>
 

@@ -19,25 +19,9 @@ static inline const char *scan_sign(const char *c, const char *end, bool *negati
     return c + (c < end && (*c == '-' || *c == '+'));
 }
 
-// Converts eight characters at once if all are digits, joining neighbours three times over.
-static inline bool scan_eight_digits(const char *c, uint64_t *number) {
-    const uint64_t each_byte = UINT64_C(0x0101010101010101);
-    uint64_t x = 0;
-    memcpy(&x, c, sizeof x);
-    x ^= '0' * each_byte;
-    if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ || ((x | (x + 6 * each_byte)) & 0xF0 * each_byte))
-        return false;
-    x = (x * 10 + (x >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
-    x = (x * 100 + (x >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
-    *number = *number * 100000000 + (uint32_t)(x * 10000 + (x >> 32));
-    return true;
-}
-
 // Appends digits to *number, which may wrap around: the caller counts them.
 static inline const char *scan_digits(const char *c, const char *end, uint64_t *number) {
     uint64_t sum = *number;
-    while (end - c >= 8 && scan_eight_digits(c, &sum))
-        c += 8;
     for (; c < end && is_digit(*c); c++)
         sum = 10 * sum + (uint64_t)(*c - '0');
     *number = sum;
@@ -84,18 +68,8 @@ static double convert_long(struct text mantissa, int exponent) {
     char text[NUMBER_MAX_LENGTH + 16];
     int count = 0;
     for (int i = 0; i < mantissa.length; i++)
-        if (is_digit(mantissa.start[i]) && (count > 0 || mantissa.start[i] != '0'))
+        if (is_digit(mantissa.start[i]))
             text[count++] = mantissa.start[i];
-
-    // If the first digits round alike with and without one added, the others cannot matter.
-    int kept = count < MAX_DIGITS ? count : MAX_DIGITS;
-    struct decimal below = {0, exponent + count - kept};
-    scan_digits(text, text + kept, &below.digits);
-    struct decimal above = {below.digits + (kept < count), below.exponent};
-    double low = 0;
-    double high = 0;
-    if (decimal_to_double(below, &low) && decimal_to_double(above, &high) && low == high)
-        return low;
     snprintf(text + count, sizeof text - (size_t)count, "e%d", exponent);
     return strtod(text, NULL); // no point, so the locale has no say
 }

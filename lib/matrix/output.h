@@ -2,8 +2,9 @@
 #ifndef WARPLAB_MATRIX_OUTPUT_H
 #define WARPLAB_MATRIX_OUTPUT_H
 
-#include "matrix.h"
+#include "types.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 enum { OUTPUT_PATH_BYTES = 4096, OUTPUT_BUFFER_BYTES = 1 << 16 };
