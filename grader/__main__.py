@@ -24,7 +24,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--seed", metavar="N", type=int, default=Settings.seed)
     parser.add_argument("--json", metavar="FILE", type=Path, help="also write the marks here")
     parser.add_argument("--timeout", metavar="SECONDS", type=float, help="for each POINT")
-    parser.add_argument("--sandbox", choices=CHOICES, default="none", help="for another's code")
+    parser.add_argument("--sandbox", choices=CHOICES, help="auto with --from, or else none")
     parser.add_argument("submissions", nargs="?", help=argparse.SUPPRESS)
     parser.epilog = "For a whole class: grader/run_all.sh SUBMISSIONS --out DIR [--help]"
     source = parser.add_mutually_exclusive_group()
@@ -103,7 +103,9 @@ def main() -> int:
         require_seed(lab, arguments.seed)
         if arguments.solutions and not lab.solution.is_dir():
             raise CourseError("there are no solutions here")
-    confinement = Confinement(choose_sandbox(labs[0], arguments.sandbox))
+    theirs = (arguments.folder,) if arguments.folder else ()
+    wanted = arguments.sandbox or ("auto" if theirs else "none")
+    confinement = Confinement(choose_sandbox(labs[0], wanted), theirs)
     settings = Settings(
         arguments.seed, arguments.point, arguments.case, arguments.timeout, True, confinement
     )

@@ -1,5 +1,6 @@
 #!/bin/sh
-# config.sh NAME SRC SETTINGS: prints the C file that tells a lab's program how it was built.
+# config.sh NAME SRC SETTINGS SUM FILE...: prints the C file that tells a lab's program how it was
+# built. It changes with SETTINGS, SUM, the FILEs and all that lies in SRC.
 set -eu
 export LC_ALL=C
 
@@ -19,7 +20,13 @@ c_string() {
     printf %s "$1" | od -An -v -to1 | tr -d '\n' | tr ' ' '\134'
 }
 
-echo "// Generated. Sources: $(sources "$2" | cksum). Settings: $3"
+everything() {
+    find -L "$2" -type f ! -name '.*' ! -name '*~' -exec cksum {} + | sort
+    shift 4
+    cat "$@" </dev/null
+}
+
+echo "// Generated. Sources: $4 $(everything "$@" | cksum). Settings: $3"
 echo "const char lab_number[] = \"${1%%_*}\";"
 echo "const char lab_source[] = \"$2\";"
 printf 'const char lab_root[] = "%s";\n' "$(c_string "$PWD")"

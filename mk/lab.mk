@@ -46,37 +46,47 @@ COMPILE_CU = sh mk/cuda.sh nvcc -arch=sm_75 $(NATIVE) -no-compress -lineinfo -g 
 CATCH_OVERFLOW = -fsanitize=signed-integer-overflow,integer-divide-by-zero
 
 HEADERS := $(wildcard labs/common/*h lib/*/*.h $(LAB_DIR)/*h $(LAB_DIR)/*/*.h) \
-    $(wildcard $(SRC)/ladder/*) sim/include/warpsim.h mk/lab.mk $(LAB_DIR)/lab.mk
-GIVEN_OBJECTS := $(GIVEN:%=$(OBJ)/%.o)
+    sim/include/warpsim.h mk/lab.mk $(LAB_DIR)/lab.mk
+# A file's date may go back, as with tar and mv. So given objects lie in a folder that is named
+# after what they are made of, and the others depend on config.c, which holds their sources' sums.
+SHARED := $(filter-out $(SRC)/%,$(GIVEN))
+SUM := $(firstword $(shell cat $(sort $(SHARED) $(HEADERS)) | cksum))
+GIVEN_OBJECTS := $(SHARED:%=$(OBJ)/$(SUM)/%.o)
+LADDER_OBJECTS := $(patsubst %,$(WORK)/given/%.o,$(filter $(SRC)/%,$(GIVEN)))
 STUDENT_OBJECTS := $(STUDENT:%=$(WORK)/%.o)
 
 given: $(GIVEN_OBJECTS)
 
-$(PROGRAM): $(STUDENT_OBJECTS) $(WORK)/config.o $(GIVEN_OBJECTS)
+$(PROGRAM): $(STUDENT_OBJECTS) $(WORK)/config.o $(GIVEN_OBJECTS) $(LADDER_OBJECTS)
 	@$(LINK) $(CFLAGS) $(LAB_CFLAGS) -o $@ $^ $(LAB_LIBS) -ldl -lm
 	@echo 'Built ./$@ from $(SRC)'
 
-$(OBJ)/%.c.o: %.c $(HEADERS)
+# Each gets its name only once it is whole.
+$(OBJ)/$(SUM)/%.c.o: | %.c
 	@mkdir -p $(@D)
-	@$(COMPILE_C) -c $< -o $@
+	@$(COMPILE_C) -c $*.c -o $@.$$$$ && mv $@.$$$$ $@
 
-$(OBJ)/%.cu.o: %.cu $(HEADERS)
+$(OBJ)/$(SUM)/%.cu.o: | %.cu
 	@mkdir -p $(@D)
-	@$(COMPILE_CU) -c $< -o $@
+	@$(COMPILE_CU) -c $*.cu -o $@.$$$$ && mv $@.$$$$ $@
 
-$(WORK)/%.c.o: %.c $(WORK)/config.c $(HEADERS)
+$(WORK)/given/%.o: % $(WORK)/config.c
+	@mkdir -p $(@D)
+	@$(if $(filter %.cu,$<),$(COMPILE_CU),$(COMPILE_C)) -c $< -o $@
+
+$(WORK)/%.c.o: %.c $(WORK)/config.c
 	@mkdir -p $(@D)
 	@$(COMPILE_C) $(CATCH_OVERFLOW) -I$(SRC) $(SETTINGS) -c $< -o $@
 
-$(WORK)/%.cu.o: %.cu $(WORK)/config.c $(HEADERS)
+$(WORK)/%.cu.o: %.cu $(WORK)/config.c
 	@mkdir -p $(@D)
 	@$(COMPILE_CU) -Xcompiler '"$(CATCH_OVERFLOW)"' -I$(SRC) $(SETTINGS) -c $< -o $@
 
 $(WORK)/config.o: $(WORK)/config.c
 	@$(CC) -c $< -o $@
 
-# Rewritten only when the settings or the student's files differ, whatever their dates say.
+# Rewritten only when the settings or any source differs, whatever the dates say.
 $(WORK)/config.c: FORCE
 	@mkdir -p $(@D)
-	@sh mk/config.sh $(NAME) $(SRC) '$(SETTINGS)' >$@.new
+	@sh mk/config.sh $(NAME) $(SRC) '$(SETTINGS)' $(SUM) $(STUDENT) >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi

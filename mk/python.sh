@@ -36,4 +36,6 @@ if ! has_packages "$python"; then
         (cd "$root" && sh mk/install.sh "$group")
     fi
 fi
+# Names and files are UTF-8, whatever the locale.
+export PYTHONUTF8=1 PYTHONIOENCODING=utf-8:backslashreplace
 PYTHONPATH=$root${PYTHONPATH:+:$PYTHONPATH} exec "$python" "$@"

@@ -95,7 +95,8 @@ class Graded:
 def grade(lab: Lab, folder: Path, *options, **variables) -> Graded:
     """Runs the grader's command, and holds its output to 80 plain columns."""
     report = folder / "marks.json"
-    command = [sys.executable, "-m", "grader", "--lab", lab.number, "--json", report, *options]
+    command = [sys.executable, "-m", "grader", "--lab", lab.number, "--json", report]
+    command += ["--sandbox", "none", *options]
     done = run(*command, cwd=lab.root, **variables)
     assert done.returncode in (0, 1) and report.exists(), done.stdout + done.stderr
     for line in done.stdout.splitlines():

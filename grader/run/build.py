@@ -1,8 +1,10 @@
-"""Builds a lab's program from a copy of the files that a student edits, and of nothing else."""
+"""Builds a lab's program from a copy of the files that a student edits, with their own headers."""
 
 import fcntl
+import hashlib
+import json
+import math
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -11,10 +13,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from grader.base.failure import Failure
+from grader.base.files import write_whole
+from grader.course.functions import Files
 from grader.course.labs import CourseError, Lab
 from grader.run.limits import WORDS
+from grader.run.machine import require_fair_failure
 from grader.run.runners import runner_of
 from grader.run.sandbox import Program, Sandbox, build_confine, tool_environment
+from grader.run.sources import compile_cause, own_headers
+from grader.run.version import source_files
 
 BUILD_SECONDS = 120
 
@@ -32,20 +39,35 @@ def lab_make(lab: Lab, source: Path, work: Path) -> list[str]:
     return ["make", "-s", "-f", "mk/lab.mk", f"NAME={lab.name}", "NATIVE=", *settings]
 
 
+def _make(lab: Lab, command: list[str]) -> None:
+    jobs = f"-j{os.cpu_count() or 1}"
+    made = subprocess.run([*command, jobs], cwd=lab.root, env=make_environment(), stdout=sys.stderr)
+    if made.returncode != 0:
+        raise CourseError(f"the given code of lab {lab.number} does not build")
+
+
+def _build_runner(lab: Lab) -> None:
+    """make goes by dates, so it is told of each source whose content has changed."""
+    runner, memo = runner_of(lab), lab.root / "build" / f"{lab.runner}.sources.json"
+    paths = (path for top in runner.sources for path in source_files(lab.root / top))
+    sums = {str(p.relative_to(lab.root)): hashlib.sha256(p.read_bytes()).hexdigest() for p in paths}
+    known = json.loads(memo.read_text()) if memo.exists() else {}
+    changed = [name for name in sums if known.get(name, sums[name]) != sums[name]]
+    for target in runner.targets:
+        _make(lab, ["make", "-s", *(f"--assume-new={name}" for name in changed), target])
+    if sums != known:
+        write_whole(memo, json.dumps(sums))
+
+
 def prepare(lab: Lab) -> None:
     """Builds what all students share. Graders that run side by side take turns here."""
     build = lab.root / "build"
     build.mkdir(exist_ok=True)
-    jobs = f"-j{os.cpu_count() or 1}"
-    commands = [["make", "-s", jobs, target] for target in runner_of(lab).targets]
-    commands.append([*lab_make(lab, lab.starter, build / "unused"), jobs, "given"])
     with open(build / "grader.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         build_confine(lab.root)
-        for command in commands:
-            made = subprocess.run(command, cwd=lab.root, env=make_environment(), stdout=sys.stderr)
-            if made.returncode != 0:
-                raise CourseError(f"the given code of lab {lab.number} does not build")
+        _build_runner(lab)
+        _make(lab, [*lab_make(lab, lab.starter, build / "unused"), "given"])
 
 
 def require_ready(lab: Lab) -> None:
@@ -61,25 +83,41 @@ def workspace(lab: Lab) -> Iterator[Path]:
         yield Path(folder)
 
 
-def build_program(lab: Lab, source: Path, work: Path, sandbox: Sandbox) -> Program:
-    """Raises Failure if the files in `source` are missing or do not compile."""
-    copy = work / "src"
-    copy.mkdir(parents=True)
+def _read_work(lab: Lab, source: Path) -> Files:
+    def beside(name: str) -> bytes | None:
+        path = source / name
+        inside = os.path.isfile(path) and path.resolve().is_relative_to(source.resolve())
+        return path.read_bytes() if inside else None
+
     for name in lab.files:
         if not (source / name).is_file():
             raise Failure(kind="missing-file", problem=f"there is no file {source / name}")
-        try:
-            shutil.copyfile(source / name, copy / name)
-        except OSError as error:
-            raise Failure(kind="missing-file", problem=f"cannot read {name}: {error}") from error
+    try:
+        files = {name: (source / name).read_bytes() for name in lab.files}
+        return files | own_headers(lab, files, beside)
+    except PermissionError as error:
+        raise Failure(kind="missing-file", problem=f"cannot read {error.filename}") from error
+
+
+def build_program(lab: Lab, source: Path, work: Path, sandbox: Sandbox) -> Program:
+    """Raises Failure if the files in `source` are missing or do not compile."""
+    copy, files = work / "src", _read_work(lab, source)
+    for name, content in files.items():
+        write_whole(copy / name, content)
     env = make_environment() if sandbox.kind == "none" else tool_environment()
-    made = sandbox.run(lab_make(lab, copy, work), lab.root, env, BUILD_SECONDS, writes=work)
+    env["LANGUAGE"] = "C"  # its messages are read below
+    command = lab_make(lab, copy, work)
+    cutoff = sandbox.budget.left() if sandbox.budget else math.inf
+    made = sandbox.run(command, lab.root, env, BUILD_SECONDS, writes=work, cutoff=cutoff)
     if made.status != 0 or made.limit:
+        require_fair_failure(made, work)
         log = made.output.replace(f"{copy}/", "").replace(f"{copy.relative_to(lab.root)}/", "")
+        likely, places = compile_cause(files, log)
         raise Failure(
             kind="compile-error",
             problem=f"the compiler: {WORDS[made.limit]}" if made.limit else "does not compile",
-            likely="the first error above; later ones often follow from it",
+            likely=likely,
+            places=places,
             log="\n".join(line for line in log.splitlines() if not line.startswith("make")),
         )
     # The linker may not change a file's mode.

@@ -12,6 +12,8 @@
 #include <linux/capability.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <linux/sockios.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -19,6 +21,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -55,8 +58,12 @@ static void allow(int ruleset, const char *path, uint64_t rights) {
     close(rule.file);
 }
 
+static long landlock_version(void) {
+    return syscall(CREATE_RULESET, NULL, 0, 1);
+}
+
 static void limit_files(char **options) {
-    long abi = syscall(CREATE_RULESET, NULL, 0, 1);
+    long abi = landlock_version();
     require(abi > 0, "this kernel has no Landlock");
     // Version 1 knows 13 rights; 2 adds moving between folders, and 3 truncation.
     uint64_t all = (1u << (abi < 3 ? 12 + abi : 15)) - 1;
@@ -144,6 +151,70 @@ static bool limit_calls(bool unix_sockets) {
     return prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0;
 }
 
+#define ASK(call) SKIP_UNLESS(call, 1), RETURN(SECCOMP_RET_USER_NOTIF)
+#define REFUSE_COMMANDS(call, first, second)                                                       \
+    SKIP_UNLESS(call, 6), LOAD(args[1]), REFUSE(first), REFUSE(second), RETURN(SECCOMP_RET_ALLOW)
+// A file that is opened with O_TRUNC is emptied even if it is not opened for writing.
+#define REFUSE_EMPTYING(call, flags)                                                               \
+    SKIP_UNLESS(call, 7), LOAD(args[flags]),                                                       \
+        BPF_STMT(BPF_ALU | BPF_AND | BPF_K, O_TRUNC | O_ACCMODE), REFUSE(O_TRUNC | O_RDONLY),      \
+        REFUSE(O_TRUNC | O_ACCMODE), RETURN(SECCOMP_RET_ALLOW)
+enum { PIDFD_SEND_SIGNAL = 424, PIDFD_OPEN = 434, OPENAT2 = 437 };
+
+// Landlock guards against emptying files only from version 3, and against signals from version 6.
+// Returns a file on which each signal that this process's children send waits to be allowed.
+static int mend_old_landlock(void) {
+    struct sock_filter rules[] = {
+        LOAD(nr),
+        REFUSE_EMPTYING(SYS_openat, 2),
+#ifdef __x86_64__
+        REFUSE_EMPTYING(SYS_open, 1),
+#endif
+        ANSWER(OPENAT2, ENOSYS),
+        ANSWER(PIDFD_SEND_SIGNAL, ENOSYS),
+        REFUSE_COMMANDS(SYS_fcntl, F_SETOWN, F_SETOWN_EX),
+        REFUSE_COMMANDS(SYS_ioctl, FIOSETOWN, SIOCSPGRP),
+        ASK(SYS_tkill),
+        ASK(SYS_tgkill),
+        ASK(SYS_rt_sigqueueinfo),
+        ASK(SYS_rt_tgsigqueueinfo),
+        SKIP_UNLESS(SYS_kill, 2),
+        LOAD(args[0]),
+        SKIP_UNLESS(0, 1),
+        RETURN(SECCOMP_RET_ALLOW),
+        RETURN(SECCOMP_RET_USER_NOTIF),
+    };
+    struct sock_fprog filter = {sizeof rules / sizeof *rules, rules};
+    require(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0, "no_new_privs");
+    int asks =
+        syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER, &filter);
+    require(asks >= 0, "seccomp");
+    return asks;
+}
+
+// Until the child ends, allows the signals that stay within this process group.
+static void guard_signals(int asks, pid_t child) {
+    struct pollfd files[] = {{asks, POLLIN, 0}, {syscall(PIDFD_OPEN, child, 0), POLLIN, 0}};
+    require(files[1].fd >= 0, "pidfd_open");
+    while (poll(files, 2, -1) < 0 || !files[1].revents) {
+        struct seccomp_notif ask = {0};
+        if (!files[0].revents || ioctl(asks, SECCOMP_IOCTL_NOTIF_RECV, &ask) != 0)
+            continue;
+        pid_t target = (pid_t)ask.data.args[0];
+        struct seccomp_notif_resp answer = {.id = ask.id, .error = -EPERM};
+        if (target == -getpgrp() || (target > 0 && getpgid(target) == getpgrp()))
+            answer = (struct seccomp_notif_resp){ask.id, 0, 0, SECCOMP_USER_NOTIF_FLAG_CONTINUE};
+        ioctl(asks, SECCOMP_IOCTL_NOTIF_SEND, &answer);
+    }
+}
+
+static bool has_option(char **options, const char *name) {
+    for (; *options && strcmp(*options, "--") != 0; options++)
+        if (strcmp(*options, name) == 0)
+            return true;
+    return false;
+}
+
 static void lower_limit(int resource, rlim_t most) {
     struct rlimit limit;
     require(getrlimit(resource, &limit) == 0, "getrlimit");
@@ -160,13 +231,10 @@ static void drop_capabilities(void) {
 }
 
 static void start(char **options) {
-    bool strict = false, landlock = false, unix_sockets = false;
+    bool strict = has_option(options, "--strict");
     int user = 0;
     char **word = options;
     for (; *word && strcmp(*word, "--") != 0; word++) {
-        strict |= strcmp(*word, "--strict") == 0;
-        landlock |= strcmp(*word, "--landlock") == 0;
-        unix_sockets |= strcmp(*word, "--unix-sockets") == 0;
         if (strcmp(*word, "--user") == 0 && word[1])
             user = atoi(*++word);
     }
@@ -176,12 +244,13 @@ static void start(char **options) {
     lower_limit(RLIMIT_FSIZE, FILE_LIMIT);
     lower_limit(RLIMIT_CORE, 0);
     require(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0, "no_new_privs");
-    if (landlock)
+    if (has_option(options, "--landlock"))
         limit_files(options);
     if (user)
         require(setgroups(0, NULL) == 0 && setgid(user) == 0 && setuid(user) == 0, "--user");
     if (strict)
         drop_capabilities();
+    bool unix_sockets = has_option(options, "--unix-sockets");
     require(limit_calls(unix_sockets) || !strict, "seccomp");
     execvp(word[1], word + 1);
     require(false, word[1]);
@@ -212,10 +281,14 @@ int main(int argc, char **argv) {
     signal(SIGHUP, stop_group);
     prctl(PR_SET_PDEATHSIG, SIGHUP);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
+    bool old = has_option(argv + 1, "--landlock") && landlock_version() < 6;
+    int asks = old ? mend_old_landlock() : -1;
     pid_t child = fork();
     require(child >= 0, "fork");
     if (child == 0)
         start(argv + 1);
+    if (old)
+        guard_signals(asks, child);
     int status;
     require(waitpid(child, &status, 0) == child, "waitpid");
     if (WIFSIGNALED(status))

@@ -21,6 +21,8 @@ CHANNEL_LIMIT = 64 << 20
 # On a busy machine a run that is still computing gets its time in CPU seconds, up to this factor.
 PATIENCE = 5
 IDLE_SECONDS = 1.0
+# So long between two looks means that the grader was suspended, as by Ctrl-Z. That costs nothing.
+PAUSE_SECONDS = 1.0
 
 WORDS = {
     "timeout": "still running at the time limit",
@@ -82,17 +84,37 @@ def _too_full(folder: Path) -> bool:
     return size > DISK_LIMIT
 
 
+class Budget:
+    """The time for a whole grading, of which no POINT may take so much that the rest go short."""
+
+    def __init__(self, seconds: float, points: int) -> None:
+        self.end = time.monotonic() + seconds
+        self.points = points  # those that are still to be judged
+
+    def left(self) -> float:
+        return max(0.0, self.end - time.monotonic())
+
+    def share(self) -> float:
+        # One share is kept back, for the builds to come and for stopping what hangs.
+        return self.left() / (self.points + 1)
+
+
 class Watch:
-    def __init__(self, group: int, folder: Path, timeout: float) -> None:
+    """`cutoff` is a time limit that holds however busy the machine is."""
+
+    def __init__(self, group: int, folder: Path, timeout: float, cutoff: float) -> None:
         self.group = group
         self.folder = folder
         self.timeout = timeout
-        self.started = self.last_active = time.monotonic()
-        self.cpu_seconds = 0.0
+        self.cutoff = cutoff
+        self.last_look = time.monotonic()
+        self.seconds = self.last_active = self.cpu_seconds = 0.0
 
     def limit_passed(self) -> str:
         """One of WORDS' keys, or nothing."""
         usage, now = group_usage(self.group), time.monotonic()
+        gap, self.last_look = now - self.last_look, now
+        self.seconds += gap if gap < PAUSE_SECONDS else PAUSE_SECONDS / 10
         if usage.processes > PROCESS_LIMIT or usage.threads > THREAD_LIMIT:
             return "process-limit"
         if usage.resident_bytes > MEMORY_LIMIT:
@@ -100,6 +122,7 @@ class Watch:
         if _too_full(self.folder):
             return "disk-limit"
         if usage.cpu_seconds != self.cpu_seconds:
-            self.cpu_seconds, self.last_active = usage.cpu_seconds, now
-        held_up = self.cpu_seconds < self.timeout and now - self.last_active < IDLE_SECONDS
-        return "timeout" if now - self.started > self.timeout * (PATIENCE if held_up else 1) else ""
+            self.cpu_seconds, self.last_active = usage.cpu_seconds, self.seconds
+        held_up = self.cpu_seconds < self.timeout and self.seconds - self.last_active < IDLE_SECONDS
+        allowed = min(self.timeout * (PATIENCE if held_up else 1), self.cutoff)
+        return "timeout" if self.seconds > allowed else ""

@@ -1,5 +1,6 @@
 """Runs a command within the limits of limits.py, and leaves none of its children behind."""
 
+import math
 import os
 import selectors
 import signal
@@ -54,7 +55,12 @@ def _collect(
 
 
 def run_bounded(
-    command: Sequence[str], cwd: Path, env: Mapping[str, str], timeout: float, writes: Path
+    command: Sequence[str],
+    cwd: Path,
+    env: Mapping[str, str],
+    timeout: float,
+    writes: Path,
+    cutoff: float = math.inf,
 ) -> Outcome:
     """The command finds its channel's file descriptor in WARPLAB_CHANNEL.
 
@@ -84,10 +90,11 @@ def run_bounded(
                 read_end: (channel, CHANNEL_LIMIT),
             }
             try:
-                limit = _collect(child, pipes, Watch(child.pid, writes, timeout))
+                limit = _collect(child, pipes, Watch(child.pid, writes, timeout, cutoff))
                 if limit == "timeout":  # lets the simulator report what it has found so far
                     ask_to_stop(child.pid)
-                    _collect(child, pipes, Watch(child.pid, writes, LAST_WORDS_SECONDS))
+                    last_words = Watch(child.pid, writes, LAST_WORDS_SECONDS, cutoff / 4)
+                    _collect(child, pipes, last_words)
             finally:
                 with suppress(ProcessLookupError):
                     os.killpg(child.pid, signal.SIGKILL)

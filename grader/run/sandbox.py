@@ -1,5 +1,6 @@
 """Runs a compiler or a student's program inside bubblewrap or Landlock, or just within limits."""
 
+import math
 import os
 import subprocess
 import tempfile
@@ -7,7 +8,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from grader.base.files import write_whole
 from grader.course.labs import CourseError, Lab
+from grader.run.limits import Budget
+from grader.run.machine import require_fair_run
 from grader.run.process import Outcome, run_bounded
 from grader.run.visible import visible_paths
 
@@ -27,11 +31,13 @@ class Confinement:
     kind: str = "none"
     private: tuple[Path, ...] = ()  # must stay hidden wherever they lie
     user: int | None = None  # root can also run the code as this user
+    budget: Budget | None = None
 
 
 def build_confine(root: Path) -> None:
     source, program = root / "grader" / "run" / "confine.c", root / "build" / "confine"
-    if program.exists() and program.stat().st_mtime >= source.stat().st_mtime:
+    built_from, text = program.with_suffix(".c"), source.read_bytes()
+    if program.exists() and built_from.exists() and built_from.read_bytes() == text:
         return
     program.parent.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=program.parent) as folder:
@@ -39,6 +45,7 @@ def build_confine(root: Path) -> None:
         if subprocess.run(["cc", "-std=c11", "-D_GNU_SOURCE", "-o", made, source]).returncode:
             raise CourseError(f"{source} does not compile")
         made.replace(program)
+    write_whole(built_from, text)
 
 
 def _each(option: str, paths: Iterable[Path | str], times: int = 1) -> list[str]:
@@ -50,6 +57,7 @@ class Sandbox:
         self.root = lab.root
         self.kind = confinement.kind
         self.user = confinement.user
+        self.budget = confinement.budget
         self.visible = [] if self.kind == "none" else visible_paths(lab, confinement.private)
 
     def _prefix(self, cwd: Path, reads: Sequence[Path], writes: Path, gpu: bool) -> list[str]:
@@ -86,6 +94,7 @@ class Sandbox:
         writes: Path,
         reads: Sequence[Path] = (),
         gpu: bool = False,
+        cutoff: float = math.inf,
     ) -> Outcome:
         """The command may change `writes` alone, and read `reads` besides tools and given code."""
         if self.user:
@@ -94,7 +103,7 @@ class Sandbox:
         # nvcc hands this to a shell, where a $ in the course's own path would not be text.
         below = cwd in writes.parents
         env = {**env, "TMPDIR": str(writes.relative_to(cwd) if below else writes)}
-        outcome = run_bounded([*prefix, *command], cwd, env, timeout, writes)
+        outcome = run_bounded([*prefix, *command], cwd, env, timeout, writes, cutoff)
         if outcome.status == LEFT_RUNNING and not outcome.limit:
             return replace(outcome, limit="left-running")
         return outcome
@@ -116,8 +125,19 @@ class Program:
         gpu: bool = False,
     ) -> Outcome:
         """Runs a command that can write in `cwd`, and read the program and its sources."""
-        reads = [self.path.parent]
-        return self.sandbox.run(command, cwd, env, timeout, writes=cwd, reads=reads, gpu=gpu)
+        budget = self.sandbox.budget
+        outcome = self.sandbox.run(
+            command,
+            cwd,
+            env,
+            timeout,
+            writes=cwd,
+            reads=[self.path.parent],
+            gpu=gpu,
+            cutoff=budget.share() if budget else math.inf,
+        )
+        require_fair_run(outcome, cwd)
+        return outcome
 
 
 def tool_environment() -> dict[str, str]:

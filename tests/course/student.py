@@ -32,7 +32,7 @@ def tools() -> dict[str, str]:
 
 def working_copy(to: Path, *numbers: str) -> Path:
     """With these labs built and their references recorded. Dates are kept, so make rests."""
-    built = ["warpsim", "build/sim", "build/confine"]
+    built = ["warpsim", "build/sim", "build/confine", "build/confine.c"]
     for lab in (lab for number in numbers for lab in find_labs(number)):
         prepare(lab)
         with workspace(lab) as work:

@@ -7,7 +7,6 @@ import signal
 import site
 import subprocess
 import sys
-import time
 
 import pytest
 from harness import SHARED, assert_refused, run, succeed
@@ -20,6 +19,7 @@ from toy_course import (
     run_class,
     running,
     toy,
+    wait_until,
     write_files,
 )
 
@@ -49,13 +49,6 @@ def unbroken(root, tmp_path_factory):
     run_class(root, write_files(folder / "in", CLASS), folder / "out", "--seed", 7)
     assert [gradebook(folder / "out")[name]["total"] for name in ("ada", "bo")] == ["7", "4"]
     return (folder / "out" / "gradebook.csv").read_bytes()
-
-
-def wait_until(condition):
-    give_up = time.monotonic() + 300
-    while not condition():
-        assert time.monotonic() < give_up
-        time.sleep(0.02)
 
 
 def results(out):

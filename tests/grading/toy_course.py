@@ -5,6 +5,7 @@ import io
 import os
 import shutil
 import sys
+import time
 import zipfile
 from pathlib import Path
 
@@ -118,3 +119,21 @@ def running(word):
         except OSError:
             continue
     return found
+
+
+def wait_until(condition):
+    give_up = time.monotonic() + 300
+    while not condition():
+        assert time.monotonic() < give_up
+        time.sleep(0.02)
+
+
+def failing_compiler(folder, fault):
+    """Variables for a compiler that runs `fault` in place of compiling an "unlucky" file."""
+    script = f"""#!/bin/sh
+for word; do case $word in */src/*.c) ! grep -q unlucky "$word" || {{ {fault}; }} ;; esac; done
+exec cc "$@"
+"""
+    compiler = write_files(folder, {"tools/bin/cc": script.encode()}) / "tools/bin/cc"
+    compiler.chmod(0o755)
+    return {"CC": str(compiler)}
