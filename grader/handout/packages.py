@@ -7,6 +7,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from grader.coach.update.contents import CONTENTS, contents_of
 from grader.course.labs import CourseError, Lab
 from grader.handout.contents import Files, without_dead_links
 
@@ -49,7 +50,8 @@ def student_repository(course: Files, labs: Sequence[Lab]) -> Files:
         # A clone on Windows must not put CRs into the scripts.
         ".gitattributes": b"* text=auto eol=lf\n",
     }
-    return without_dead_links(course | own)
+    files = without_dead_links(course | own)
+    return files | {CONTENTS: contents_of(files).text().encode()}
 
 
 def gradescope_autograder(course: Files, labs: Sequence[Lab]) -> Files:

@@ -1,10 +1,11 @@
 # A student's other commands: docs/working.md.
-.PHONY: watch reset doctor report
+.PHONY: watch reset update doctor report
 
 help::
 	@echo 'make watch [LAB=NN] [POINT=N]   check your work at every save'
 	@echo 'make report [LAB=NN]            draw what your code does, in report.html'
 	@echo 'make reset LAB=NN [POINT=N]     start again; your work is kept in .backup/'
+	@echo 'make update [HANDOUT=place]     take a new handout, and keep your work'
 	@echo 'make doctor                     say what this machine has and lacks'
 
 watch report: | $(filter $(LAB_TARGETS) warpsim,$(MAKECMDGOALS))
@@ -19,9 +20,15 @@ report:
 reset:
 	@$(PYTHON_WITH) grader -m grader.coach.reset $(SELECTION)
 
-# This one must work where nothing is installed, and install nothing.
+# These two must work where nothing is installed, and install nothing.
+BARE_PYTHON = for python in python3 .venv/bin/python; do \
+        if $$python -c 'import tomllib' 2>/dev/null; then exec $$python $(1); fi; \
+    done; \
+    echo 'MISSING Python      python3 on PATH must be 3.11 or newer: see docs/install.md'; exit 1
+
+update:
+	@$(call BARE_PYTHON,-m grader.coach.update $${HANDOUT:+"--handout=$$HANDOUT"} \
+	    $${INTO:+"--into=$$INTO"})
+
 doctor:
-	@$(LAST_WORD) for python in python3 .venv/bin/python; do \
-	    if $$python -c 'import tomllib' 2>/dev/null; then exec $$python -m grader.coach.doctor; fi; \
-	done; \
-	echo 'MISSING Python      python3 on PATH must be 3.11 or newer: see docs/install.md'; exit 1
+	@$(LAST_WORD) $(call BARE_PYTHON,-m grader.coach.doctor)
