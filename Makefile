@@ -52,7 +52,8 @@ LAB_TARGETS += $(2)
 $(2): $(if $(wildcard starter/$(1)/*.cu),warpsim)
 	@$$(MAKE) -f mk/lab.mk NAME=$(1) SRC=$$(FROM)/$(1) WORK=build/$(2) PROGRAM=$(2) program extras
 endef
-$(foreach name,$(sort $(patsubst labs/%/lab.mk,%,$(wildcard labs/*/lab.mk))),\
+LAB_FILES := $(wildcard labs/*/lab.mk labs/*/check_*.py)
+$(foreach name,$(sort $(patsubst labs/%/,%,$(dir $(LAB_FILES)))),\
     $(eval $(call lab_rule,$(name),lab$(firstword $(subst _, ,$(name))))))
 
 # The grader runs make too, so under -j it waits for what else was asked for.

@@ -15,9 +15,10 @@ from pathlib import Path
 from typing import Any
 
 from grader.course.labs import ROOT, Lab, find_labs
-from grader.run.build import build_program, prepare, workspace
+from grader.judge.checks import Checks
+from grader.run.build import prepare, workspace
 from grader.run.sandbox import Confinement, Program, Sandbox
-from grader.run.timing import has_gpu, time_program
+from grader.run.timing import has_gpu
 
 Answer = Any  # tests/harness.py defines it
 
@@ -47,6 +48,7 @@ def time_answers(lab: Lab, harness: Any) -> list[dict[str, Any]]:
     if not rounds:
         return []
     prepare(lab)
+    checks = Checks(lab)
     with workspace(lab) as work:
 
         def build(index: int) -> Program:
@@ -54,14 +56,14 @@ def time_answers(lab: Lab, harness: Any) -> list[dict[str, Any]]:
             folder.mkdir()
             harness.write_answers(lab, folder, rounds[index])
             sandbox = Sandbox(lab, Confinement())
-            return build_program(lab, folder / lab.name, folder / "work", sandbox)
+            return checks.build(folder / lab.name, folder / "work", sandbox)
 
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             programs = list(pool.map(build, range(len(rounds))))
         rows = []
         for program, answers in zip(programs, rounds, strict=True):
             for answer in answers:
-                timing = time_program(lab, program, lab.point(answer.point), seed=1)
+                timing = checks.time(program, lab.point(answer.point), seed=1)
                 rows.append(
                     {"lab": lab.number, "point": answer.point, "answer": answer.name}
                     | {"passes": not answer.says, "seconds": timing.seconds}

@@ -19,7 +19,8 @@ from typing import Any
 import psutil
 
 from grader.course.labs import ROOT, Lab, select_labs
-from grader.run.build import build_program, prepare, workspace
+from grader.judge.checks import Checks
+from grader.run.build import prepare, workspace
 from grader.run.sandbox import Confinement, Sandbox
 
 PR_SET_CHILD_SUBREAPER = 36
@@ -63,7 +64,7 @@ def compile_seconds(labs: Sequence[Lab]) -> float:
     start = time.monotonic()
     for lab in labs:
         with workspace(lab) as work:
-            build_program(lab, lab.solution, work, Sandbox(lab, Confinement()))
+            Checks(lab).build(lab.solution, work, Sandbox(lab, Confinement()))
     return time.monotonic() - start
 
 

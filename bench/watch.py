@@ -12,7 +12,8 @@ from pathlib import Path
 
 from grader.course.functions import find_function, read_files
 from grader.course.labs import ROOT, Lab, Point, find_labs, select_labs
-from grader.run.build import build_program, workspace
+from grader.judge.checks import Checks
+from grader.run.build import workspace
 from grader.run.sandbox import Confinement, Sandbox
 
 sys.path[:0] = [str(ROOT / "tests"), str(ROOT / "tests" / "course")]
@@ -48,7 +49,7 @@ def compile_seconds(lab: Lab) -> tuple[float, float]:
     """On the clock, and of CPU: they differ where the machine is busy."""
     start, before = time.monotonic(), resource.getrusage(resource.RUSAGE_CHILDREN)
     with workspace(lab) as work:
-        build_program(lab, lab.starter, work, Sandbox(lab, Confinement()))
+        Checks(lab).build(lab.starter, work, Sandbox(lab, Confinement()))
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.monotonic() - start, sum(after[:2]) - sum(before[:2])
 

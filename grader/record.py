@@ -5,8 +5,30 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from grader.base.failure import Place, Problem
+from grader.course.labs import choose
 
 Event = dict[str, Any]
+# What the simulator counts in each launch, and the words for it.
+COUNTERS = {
+    "thread_instructions": "instructions of threads",
+    "warp_instructions": "instructions of warps",
+    "flops": "flops",
+    "ld_requests": "global load requests",
+    "ld_sectors": "32-byte sectors loaded",
+    "ld_bytes": "bytes loaded",
+    "st_requests": "global store requests",
+    "st_sectors": "32-byte sectors stored",
+    "st_bytes": "bytes stored",
+    "shared_requests": "shared memory requests",
+    "shared_bytes": "bytes of shared memory",
+    "bank_conflicts": "bank conflicts",
+    "atomics": "atomics",
+    "float_atomics": "float atomics",
+    "shuffles": "shuffles",
+    "barriers": "barriers",
+    "divergent_branches": "divergent branches",
+    "printfs": "calls of printf",
+}
 
 
 @dataclass(frozen=True)
@@ -16,9 +38,11 @@ class Activity:
     launches: list[Event] = field(default_factory=list)
     copies: list[Event] = field(default_factory=list)
     calls: list[Event] = field(default_factory=list)
+    parts: list["Activity"] = field(default_factory=list)  # one for each check_call()
 
     def total(self, counter: str) -> int:
         """A counter, such as ld_sectors, summed over the launches."""
+        choose("counter", counter, COUNTERS)
         return sum(int(launch[counter]) for launch in self.launches)
 
     def calls_named(self, *prefixes: str) -> list[Event]:
@@ -56,8 +80,11 @@ def _activity(report: dict[str, list[Event]]) -> dict[str, Activity]:
             edge, _, case = event["name"].partition(" ")
             if edge in ("call", "return"):
                 current = by_case.setdefault(case, Activity()) if edge == "call" else None
+                if current is not None:
+                    current.parts.append(Activity())
         elif current is not None:
             getattr(current, name).append(event)
+            getattr(current.parts[-1], name).append(event)
     return by_case
 
 

@@ -13,6 +13,8 @@ NATIVE = $(shell sh mk/cuda.sh native)
 GIVEN =
 STUDENT =
 SETTINGS =
+SHIMMED =
+UNLINKED =
 LAB_CFLAGS =
 LAB_LIBS =
 
@@ -23,7 +25,12 @@ extras: quiet
 quiet:
 	@:
 
+ifneq ($(wildcard $(LAB_DIR)/lab.mk),)
 include $(LAB_DIR)/lab.mk
+else
+GIVEN = labs/common/no_program.c
+STUDENT = $(wildcard $(SRC)/*.cu)
+endif
 # A reference solution may bring tuned versions with it.
 -include $(SRC)/ladder/ladder.mk
 
@@ -31,9 +38,19 @@ GIVEN += labs/common/lab.c labs/common/check.c labs/common/overflow.c labs/commo
 INCLUDES = -Ilabs/common -Ilib -Isim/include -I$(LAB_DIR)
 LINK = $(CC)
 ifneq ($(filter %.cu,$(GIVEN) $(STUDENT)),)
-GIVEN += labs/common/device.c labs/common/timed_copy.c
+GIVEN += labs/common/device.c labs/common/timed_copy.c $(wildcard labs/common/kit/*.c)
 CUDA_INCLUDE = -isystem "$$(sh mk/cuda.sh include)"
 LINK = sh mk/cuda.sh link
+endif
+
+# The grader's shim is compiled as one file with the lab's CUDA, and brings the kit's driver along.
+ifneq ($(wildcard $(WORK)/shim.cu),)
+SHIMMED := labs/common/kit/shim.cuh $(filter %.cu,$(STUDENT)) $(wildcard $(LAB_DIR)/helpers.cu)
+STUDENT := $(filter-out %.cu,$(STUDENT)) $(WORK)/shim.cu
+LAB_LIBS += -Wl,--wrap=main
+$(WORK)/$(WORK)/shim.cu.o: INCLUDES += $(SHIMMED:%=-include %)
+else
+UNLINKED = $(OBJ)/$(SUM)/labs/common/kit/%
 endif
 
 # Debug information and real calls let the simulator name the host line behind a finding.
@@ -45,8 +62,8 @@ COMPILE_CU = sh mk/cuda.sh nvcc -arch=sm_75 $(NATIVE) -no-compress -lineinfo -g 
 # Signed overflow in a student's host code stops the program: see labs/common/overflow.c.
 CATCH_OVERFLOW = -fsanitize=signed-integer-overflow,integer-divide-by-zero
 
-HEADERS := $(wildcard labs/common/*h lib/*/*.h $(LAB_DIR)/*h $(LAB_DIR)/*/*.h) \
-    sim/include/warpsim.h mk/lab.mk $(LAB_DIR)/lab.mk
+HEADERS := $(wildcard labs/common/*h labs/common/*/*h lib/*/*.h $(LAB_DIR)/*h $(LAB_DIR)/*/*.h \
+    $(LAB_DIR)/lab.mk) sim/include/warpsim.h mk/lab.mk
 # A file's date may go back, as with tar and mv. So given objects lie in a folder that is named
 # after what they are made of, and the others depend on config.c, which holds their sources' sums.
 SHARED := $(filter-out $(SRC)/%,$(GIVEN))
@@ -58,7 +75,7 @@ STUDENT_OBJECTS := $(STUDENT:%=$(WORK)/%.o)
 given: $(GIVEN_OBJECTS)
 
 $(PROGRAM): $(STUDENT_OBJECTS) $(WORK)/config.o $(GIVEN_OBJECTS) $(LADDER_OBJECTS)
-	@$(LINK) $(CFLAGS) $(LAB_CFLAGS) -o $@ $^ $(LAB_LIBS) -ldl -lm
+	@$(LINK) $(CFLAGS) $(LAB_CFLAGS) -o $@ $(filter-out $(UNLINKED),$^) $(LAB_LIBS) -ldl -lm
 	@echo 'Built ./$@ from $(SRC)'
 
 # Each gets its name only once it is whole.
@@ -88,5 +105,5 @@ $(WORK)/config.o: $(WORK)/config.c
 # Rewritten only when the settings or any source differs, whatever the dates say.
 $(WORK)/config.c: FORCE
 	@mkdir -p $(@D)
-	@sh mk/config.sh $(NAME) $(SRC) '$(SETTINGS)' $(SUM) $(STUDENT) >$@.new
+	@sh mk/config.sh $(NAME) $(SRC) '$(SETTINGS)' $(SUM) $(STUDENT) $(SHIMMED) >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi

@@ -14,8 +14,10 @@ import pytest
 
 from grader.course.labs import ROOT, Lab
 from grader.course.starter import replace_answers
+from grader.judge.checks import Checks
 from grader.judge.reference import Reference
-from grader.run.build import lab_make, make_environment, prepare, workspace
+from grader.run.build import lab_make, make_environment, prepare, workspace, write_shim
+from grader.run.channel import CaseData
 
 SHARED = ROOT.parent / "shared"
 
@@ -56,7 +58,7 @@ def copy_course(to: Path, *parts: str) -> Path:
     return to
 
 
-def program(lab: Lab, source: Path, **settings: str) -> Path:
+def program(lab: Lab, source: Path, shim="", **settings: str) -> Path:
     """The lab's program, built once for all tests and apart from the user's ./labNN."""
     prepare(lab)
     words = [lab.number, source.parent.name, *settings.values()]
@@ -64,6 +66,7 @@ def program(lab: Lab, source: Path, **settings: str) -> Path:
     work.mkdir(parents=True, exist_ok=True)
     with open(work / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
+        write_shim(work, shim)
         succeed(*lab_make(lab, source, work), "-j2", *(f"{k}={v}" for k, v in settings.items()))
     return work / "program"
 
@@ -71,14 +74,25 @@ def program(lab: Lab, source: Path, **settings: str) -> Path:
 def sanitized_program(lab: Lab) -> Path:
     """The solution, with its C under AddressSanitizer and UndefinedBehaviorSanitizer."""
     flags = "-O1 -fsanitize=address,undefined -fno-sanitize-recover=all -static-libasan"
-    return program(lab, lab.solution, CFLAGS=flags, OBJ=f"build/obj/{lab.name}-sanitized")
+    objects = f"build/obj/{lab.name}-sanitized"
+    return program(lab, lab.solution, Checks(lab).shim, CFLAGS=flags, OBJ=objects)
 
 
 def reference_cases(lab: Lab, number: int, seed: int = 1):
-    """The reference's inputs and outputs for a POINT, by case, to hold against a model."""
+    """The reference's inputs and outputs for a POINT, by case, to hold against a model.
+
+    The kit's go by the names of parameters and results; of two calls, the later one's are kept.
+    """
     prepare(lab)
     with workspace(lab) as work:
-        return Reference(lab, seed, work).expected(lab.point(number)).cases
+        reference, point = Reference(lab, seed, work), lab.point(number)
+        cases = reference.expected(point).cases
+    for name in reference.checks.points[number].cases or []:
+        sent, cases[name] = cases[name].outputs, CaseData(cases[name].about)
+        for call in reference.checks.play(point, seed, name).runs:
+            cases[name].inputs |= call.inputs
+            cases[name].outputs |= call.values_in(sent)
+    return cases
 
 
 @dataclass

@@ -3,7 +3,9 @@
 import pytest
 from harness import ROOT, succeed, workspace, write_answers
 
+from grader.judge.checks import Checks
 from grader.run.build import lab_make, prepare
+from grader.run.channel import hand_over
 
 DEVICES = ["sim", pytest.param("gpu", marks=pytest.mark.gpu)]
 
@@ -19,9 +21,11 @@ def program_with(lab, answers, to):
     return to
 
 
-def run_every_case(lab, program):
+def run_every_case(lab, program, folder):
     """Runs the grader's cases outside the grader, as for a program built with sanitizers."""
+    checks = Checks(lab)
     for point in lab.points:
-        simulator = [ROOT / "warpsim", *lab.runner_args, *point.runner_args]
-        sent = succeed(*simulator, program, "--check", point.number, 1, WARPLAB_CHANNEL="1")
-        assert "done" in sent.splitlines()
+        command = [ROOT / "warpsim", *lab.runner_args, *point.runner_args]
+        command += [program, "--check", point.number, 1]
+        variables = hand_over(checks.script(point, 1), folder)
+        assert "done" in succeed(*command, cwd=folder, WARPLAB_CHANNEL="1", **variables).split("\n")

@@ -62,7 +62,7 @@ def copy_course(to: Path) -> None:
         copy.write_bytes(content)
         if content.startswith(b"#!"):
             copy.chmod(copy.stat().st_mode | 0o111)
-    for lab in (path.parent for path in to.glob("labs/*/lab.toml")):
+    for lab in to.glob("labs/[0-9][0-9]_*/"):
         with suppress(OSError):  # nothing depends on them, and some file systems have none
             (lab / "starter").symlink_to(f"../../starter/{lab.name}")
             (lab / "solution").symlink_to(f"../../solutions/{lab.name}")

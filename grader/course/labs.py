@@ -1,18 +1,35 @@
-"""The labs and their POINTs, as each labs/NN_name/lab.toml describes them."""
+"""The labs and their POINTs, as a lab's lab.toml or else its check file describes them."""
 
 import re
 import tomllib
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from grader.course.decorators import described_points
+
 ROOT = Path(__file__).resolve().parents[2]
 FORMAT = 1
+TIMEOUT = 30
+FRESH = ".fresh"  # ends the name of a handout's copy of a starter file
+SOURCES = (".cu", ".cuh", ".h")
 T = TypeVar("T")
 
 
 class CourseError(Exception):
     """A fault in the request, the course or the machine, and not in a student's work."""
+
+
+class Slip(CourseError):
+    """A mistake in a lab's check file. Whoever runs that file adds the line."""
+
+
+def choose(what: str, wanted: T, choices: Collection[T]) -> T:
+    if wanted not in choices:
+        listed = ", ".join(map(str, choices)) or "none"
+        raise Slip(f"there is no {what} {wanted!r}; the choices are: {listed}")
+    return wanted
 
 
 @dataclass(frozen=True)
@@ -27,6 +44,19 @@ class Point:
     timed: bool = False
     speed_marks: int = 0  # of its marks
     speed_within: float = 1.25
+    file: Path = field(default=Path(), compare=False)  # where its description begins
+    line: int = field(default=0, compare=False)
+
+    @property
+    def where(self) -> str:
+        return f"{self.file}:{self.line}"
+
+    def line_with(self, word: str) -> str:
+        """Where a word of its description stands."""
+        lines = enumerate(self.file.read_text("utf-8-sig").split("\n"), 1)
+        pattern = re.compile(rf"""[\s{{."']{re.escape(word)}["']?\s*[:=]""")
+        found = (n for n, text in lines if n >= self.line and pattern.search(f" {text}"))
+        return f"{self.file}:{next(found, self.line)}"
 
 
 @dataclass(frozen=True)
@@ -60,6 +90,10 @@ class Lab:
         return self.root / "solutions" / self.name
 
     @property
+    def check_files(self) -> list[Path]:
+        return _check_files(self.folder)
+
+    @property
     def uses_cuda(self) -> bool:
         return any(name.endswith(".cu") for name in self.files)
 
@@ -79,12 +113,14 @@ class _Table:
     def __init__(self, items: dict[str, Any], where: str) -> None:
         self.items = dict(items)
         self.where = where
+        self.known: list[str] = []
 
     def require(self, condition: bool, rule: str) -> None:
         if not condition:
             raise CourseError(f"{self.where}: {rule}")
 
     def take(self, key: str, kind: type[T], default: T | None = None) -> T:
+        self.known.append(key)
         value: T = self.items.pop(key, default)
         if kind is float and type(value) is int:
             value = cast(T, float(cast(int, value)))
@@ -98,10 +134,16 @@ class _Table:
         return tuple(values)
 
     def finish(self) -> None:
-        self.require(not self.items, f"unknown key '{next(iter(self.items), '')}'")
+        unknown, known = next(iter(self.items), ""), ", ".join(self.known)
+        self.require(not self.items, f"unknown key '{unknown}'; the choices are: {known}")
 
 
-def _read_point(table: _Table, number: int) -> Point:
+def _check_files(folder: Path) -> list[Path]:
+    return sorted(folder.glob("check_*.py"))
+
+
+def _read_point(items: dict[str, Any], number: int, file: Path, line: int) -> Point:
+    table = _Table(items, f"{file}:{line}: POINT {number}")
     table.require(table.take("number", int) == number, "POINTs must be numbered 1, 2, 3 in order")
     point = Point(
         number=number,
@@ -114,36 +156,82 @@ def _read_point(table: _Table, number: int) -> Point:
         timed=table.take("timed", bool, False),
         speed_marks=table.take("speed_marks", int, 0),
         speed_within=table.take("speed_within", float, Point.speed_within),
+        file=file,
+        line=line,
     )
     table.finish()
     table.require(point.marks >= 0, "'marks' must not be negative")
     table.require(0 <= point.speed_marks <= point.marks, "'speed_marks' must be from 0 to 'marks'")
     table.require(point.timed or not point.speed_marks, "'speed_marks' needs 'timed = true'")
     table.require(point.speed_within > 0, "'speed_within' must be positive")
-    table.require(len(point.hints) == 3 and all(point.hints), "'hints' must hold three hints")
+    least, counts = (3, "three") if file.suffix == ".toml" else (1, "one to three")
+    enough = least <= len(point.hints) <= 3 and all(point.hints)
+    table.require(enough, f"'hints' must hold {counts} hints")
     table.require(all(1 <= n < number for n in point.needs), "'needs' must name earlier POINTs")
     table.require(all(type(c) is str for c in point.causes.values()), "'causes' must hold text")
     return point
 
 
-def load_lab(folder: Path) -> Lab:
-    path = folder / "lab.toml"
+def _title_of(handout: Path) -> str:
+    heading = re.search(r"^# +(?:Lab \d+: *)?(.*\S)", handout.read_text("utf-8-sig"), re.MULTILINE)
+    if not heading:
+        raise CourseError(f"{handout}:1: the lab's title is missing, as in '# Lab 06: Title'")
+    return heading[1]
+
+
+def _files_of(root: Path, name: str) -> tuple[str, ...]:
+    """Those of the solution, or those that a handout has fresh copies of."""
+    paths = [*root.glob(f"solutions/{name}/*"), *root.glob(f"records/{name}/*{FRESH}")]
+    names = {path.name.removesuffix(FRESH) for path in paths}
+    files = sorted(
+        file for file in names if re.fullmatch(r"\w+\.\w+", file) and file.endswith(SOURCES)
+    )
+    if not files:
+        raise CourseError(f"{root / 'solutions' / name} holds no file such as name.cu")
+    return tuple(files)
+
+
+def _load_from_checks(folder: Path) -> Lab:
     try:
-        table = _Table(tomllib.loads(path.read_text("utf-8-sig")), str(path))
+        found = [(p, *each) for p in _check_files(folder) for each in described_points(p)]
+        title = _title_of(folder / "README.md")
+    except SyntaxError as error:
+        raise CourseError(f"{error.filename}:{error.lineno}: {error.msg}") from error
+    except (OSError, ValueError) as error:
+        raise CourseError(f"{folder}: {error}") from error
+    if not found:
+        raise CourseError(f"{folder} has neither a lab.toml nor a check under @point")
+    found.sort(key=lambda each: str(each[2].get("number")).zfill(9))
+    points = [_read_point(items, n, path, line) for n, (path, line, items) in enumerate(found, 1)]
+    files = _files_of(folder.parent.parent, folder.name)
+    return Lab(folder, title, files, "warpsim", (), TIMEOUT, tuple(points))
+
+
+def load_lab(folder: Path) -> Lab:
+    if not re.fullmatch(r"\d\d_\w+", folder.name):
+        raise CourseError(f"{folder}: the folder must be named NN_name")
+    path = folder / "lab.toml"
+    return _load_from_toml(path) if path.exists() else _load_from_checks(folder)
+
+
+def _load_from_toml(path: Path) -> Lab:
+    try:
+        text = path.read_text("utf-8-sig")
+        table = _Table(tomllib.loads(text), str(path))
     except (OSError, ValueError) as error:
         raise CourseError(f"{path}: {error}") from error
-    table.require(bool(re.fullmatch(r"\d\d_\w+", folder.name)), "the folder must be named NN_name")
+    heads = (n for n, line in enumerate(text.split("\n"), 1) if re.match(r"\s*\[\[\s*point", line))
     version = table.take("format", int)
     table.require(version == FORMAT, f"this grader reads format {FORMAT}, not {version}")
     lab = Lab(
-        folder=folder,
+        folder=path.parent,
         title=table.take("title", str),
         files=table.take_list("files", str),
         runner=table.take("runner", str),
         runner_args=table.take_list("runner_args", str),
-        timeout=table.take("timeout", int, 30),
+        timeout=table.take("timeout", int, TIMEOUT),
         points=tuple(
-            _read_point(_Table(items, f"{path}: POINT {number}"), number)
+            _read_point(items, number, path, next(heads, 1))
             for number, items in enumerate(table.take_list("point", dict), 1)
         ),
     )
@@ -164,7 +252,8 @@ def select_labs(wanted: str | None, root: Path = ROOT) -> list[Lab]:
 
 def find_labs(wanted: str | None = None, root: Path = ROOT) -> list[Lab]:
     """Every lab, or the one that `wanted` names as 3, 03, lab03 or by its folder."""
-    folders = [path.parent for path in sorted(root.glob("labs/*/lab.toml"))]
+    described = [*root.glob("labs/*/lab.toml"), *root.glob("labs/[0-9][0-9]_*/check_*.py")]
+    folders = sorted({path.parent for path in described})
     if wanted is None:
         return [load_lab(folder) for folder in folders]
     for folder in folders:

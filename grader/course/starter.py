@@ -6,9 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from grader.course.cli import run_command
-from grader.course.labs import CourseError, Lab, find_labs
+from grader.course.labs import FRESH, CourseError, Lab, find_labs
 
-FRESH = ".fresh"
 REGION = re.compile(
     r"^(?P<indent>[ \t]*)// BEGIN SOLUTION (?P<point>\d+)\n"
     r"(?P<answer>(?:(?!.*(?:BEGIN|END) SOLUTION).*\n)*)"

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from posixpath import normpath
 
-from grader.course.labs import Lab
-from grader.course.starter import FRESH, fresh_starter
+from grader.course.labs import FRESH, Lab
+from grader.course.starter import fresh_starter
 from grader.judge.reference import Reference
 from grader.run.build import require_ready, workspace
 from grader.run.version import VERSION_FILE, course_version, source_files

@@ -5,18 +5,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from grader.base.failure import Failure, Place, Problem
-from grader.checks import Case, Check
+from grader.checks import Case
 from grader.course.functions import only_code, read_files
 from grader.course.labs import CourseError, Lab, Point
 from grader.judge.reference import Expected, Reference
 from grader.judge.trouble import CAUSES, find_trouble
 from grader.record import Activity, Record, parse_record
-from grader.run.build import build_program
 from grader.run.channel import Channel, parse_channel
 from grader.run.process import Outcome
-from grader.run.runners import run_point
 from grader.run.sandbox import Confinement, Program, Sandbox
-from grader.run.timing import Timing, has_gpu, time_point
+from grader.run.timing import Timing, has_gpu
 
 # Running into these again would be slow, and they stop the run in the guilty case anyway.
 NOT_RERUN = ("timeout", "output-flood", "endless", "memory-limit", "process-limit", "disk-limit")
@@ -51,15 +49,16 @@ class Attempt:
         self.settings = settings
         sandbox = Sandbox(lab, settings.confinement)
         self.reference = Reference(lab, settings.seed, work / "reference")
+        self.checks = self.reference.checks
         self.built: Program | Failure
         try:
-            self.built = build_program(lab, source, work / "student", sandbox)
+            self.built = self.checks.build(source, work / "student", sandbox)
         except Failure as failure:
             self.built = failure
         if source == lab.solution and isinstance(self.built, Program):
             self.reference.program = self.built
 
-    def judge(self, point: Point, check: Check) -> None:
+    def judge(self, point: Point) -> None:
         """Raises Failure unless the POINT passes."""
         only = self.settings.case if point.number == self.settings.point else None
         seen = self._observe(point, only)
@@ -70,10 +69,10 @@ class Attempt:
             names = ", ".join(expected.cases)
             raise CourseError(f"POINT {point.number} has no case {only!r}; it has {names}")
         if seen.trouble:
-            failure = self._explain(point, check, expected, self._narrow(point, seen))
+            failure = self._explain(point, expected, self._narrow(point, seen))
             raise self._blame_leftover(point, _blame_stdin(failure, seen))
         for name in [only] if only else expected.cases:
-            if wrong := _judge_case(check, name, expected, seen):
+            if wrong := self._judge_case(point, name, expected, seen):
                 raise self._blame_leftover(point, _blame_stdin(wrong, seen))
 
     def time(self, point: Point) -> Timing | None:
@@ -84,16 +83,38 @@ class Attempt:
         if not has_gpu():
             return Timing(problem="not timed: there is no GPU")
         reference = self.reference.program if self.lab.solution.is_dir() else None
-        return time_point(self.lab, self.built, reference, point, self.settings.seed)
+        return self.checks.time_beside(self.built, reference, point, self.settings.seed)
 
     def _observe(self, point: Point, case: str | None) -> Observed:
         if isinstance(self.built, Failure):
             raise self.built
         timeout = self.settings.timeout or self.lab.timeout
-        run = run_point(self.lab, self.built, point, self.settings.seed, case, timeout)
+        run = self.checks.run(self.built, point, self.settings.seed, case, timeout)
         channel, record = parse_channel(run.outcome.channel), parse_record(run.record)
         trouble = find_trouble(run.outcome, channel, record)
         return Observed(run.outcome, channel, record or Record(), trouble)
+
+    def _judge_case(
+        self, point: Point, name: str, expected: Expected, seen: Observed
+    ) -> Failure | None:
+        reference, ran = expected.cases[name], seen.channel.cases.get(name)
+        try:
+            if ran is None:
+                problem = "this case never ran"
+                raise Failure(kind="damaged", problem=problem, likely=CAUSES["damaged"])
+            case = Case(
+                name=name,
+                inputs=reference.inputs,
+                expected=reference.outputs,
+                got=ran.outputs,
+                reference=expected.record.activity.get(name, Activity()),
+                activity=seen.record.activity.get(name, Activity()),
+                printed=seen.outcome.output,
+            )
+            self.checks.judge(point, self.settings.seed, case)
+        except Failure as failure:
+            return replace(failure, case=name, about=reference.about)
+        return None
 
     def _narrow(self, point: Point, seen: Observed) -> Observed:
         """The first case that shows trouble by itself: a finding does not say where it arose."""
@@ -105,7 +126,7 @@ class Attempt:
                     return alone
         return seen
 
-    def _explain(self, point: Point, check: Check, expected: Expected, seen: Observed) -> Failure:
+    def _explain(self, point: Point, expected: Expected, seen: Observed) -> Failure:
         trouble = seen.trouble
         assert trouble is not None
         name = seen.channel.last_case
@@ -115,7 +136,7 @@ class Attempt:
         if name is not None and name in expected.cases and alone:
             failure = Failure(case=name, about=expected.cases[name].about)
             if seen.channel.done:
-                failure = _judge_case(check, name, expected, seen) or failure
+                failure = self._judge_case(point, name, expected, seen) or failure
         places = [*trouble.places, *self._launch_site(trouble, seen.record)]
         if any(self._is_students(place.file) for place in places):
             places = [p for p in places if self._is_students(p.file) or p.note not in BACKGROUND]
@@ -170,24 +191,3 @@ def _blame_stdin(failure: Failure, seen: Observed) -> Failure:
         return failure
     problem = "the program reads from stdin, where the grader types nothing"
     return replace(failure, kind="stdin", problem=problem, likely=CAUSES["stdin"])
-
-
-def _judge_case(check: Check, name: str, expected: Expected, seen: Observed) -> Failure | None:
-    reference, ran = expected.cases[name], seen.channel.cases.get(name)
-    try:
-        if ran is None:
-            raise Failure(kind="damaged", problem="this case never ran", likely=CAUSES["damaged"])
-        check(
-            Case(
-                name=name,
-                inputs=reference.inputs,
-                expected=reference.outputs,
-                got=ran.outputs,
-                reference=expected.record.activity.get(name, Activity()),
-                activity=seen.record.activity.get(name, Activity()),
-                printed=seen.outcome.output,
-            )
-        )
-    except Failure as failure:
-        return replace(failure, case=name, about=reference.about)
-    return None

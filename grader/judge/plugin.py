@@ -2,8 +2,10 @@
 
 import io
 import os
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Iterator
 from contextlib import redirect_stdout
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -11,86 +13,130 @@ from unittest.mock import patch
 import pytest
 
 from grader.base.failure import Failure
-from grader.checks import PointCheck
-from grader.course.labs import CourseError, Lab
+from grader.course.labs import CourseError, Lab, Point
 from grader.judge.attempt import Attempt, Settings
+from grader.judge.checks import Checks, place_of
 from grader.judge.results import LabResult, PointResult
 from grader.run.build import prepare, workspace
 from grader.run.runners import runner_of
-from grader.run.timing import Timing
 
 # Nothing in the environment, and no conftest.py or configuration file, may change a grade.
-ISOLATED = ["-c", os.devnull, "--noconftest", "--import-mode=importlib", "--capture=no", "--tb=no"]
+ISOLATED = ["-c", os.devnull, "--noconftest", "--capture=no", "--tb=no"]
 ISOLATED += ["--assert=plain", "-p", "no:cacheprovider", "-p", "no:faulthandler"]
 ENVIRONMENT = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": ""}
 
 
+class Grading:
+    """An attempt's results, each worked out once, when it is first asked for."""
+
+    def __init__(self, attempt: Attempt) -> None:
+        self.attempt = attempt
+        self.results: dict[int, PointResult] = {}
+
+    def result(self, point: Point) -> PointResult:
+        if point.number not in self.results:
+            self.results[point.number] = self._judged(point)
+        return self.results[point.number]
+
+    def _judged(self, point: Point) -> PointResult:
+        attempt = self.attempt
+        if isinstance(attempt.built, Failure):
+            return PointResult(point, attempt.built)
+        for need in point.needs:
+            if self.result(attempt.lab.point(need)).failure:
+                problem = f"needs POINT {need} to pass first"
+                return PointResult(point, Failure(kind="needs", problem=problem))
+        try:
+            attempt.judge(point)
+            return PointResult(point, None, attempt.time(point))
+        except Failure as failure:
+            return PointResult(point, failure)
+        except CourseError:
+            raise
+        except Exception as error:
+            where = Path(place_of(error)).name or "the grader"
+            problem = f"the check itself broke, which is not your fault: {error!r} in {where}"
+            return PointResult(point, Failure(kind="grader-error", problem=problem))
+
+
 class PointItem(pytest.Item):
-    def __init__(self, *, grading: "Grading", check: PointCheck, **rest: Any) -> None:
+    def __init__(self, *, file: "CheckFile", point: Point, **rest: Any) -> None:
         super().__init__(**rest)
-        self.grading = grading
-        self.check = check
-        self.timing: Timing | None = None
+        self.file = file
+        self.point = point
 
     def runtest(self) -> None:
-        attempt, results = self.grading.attempt, self.grading.results
-        point = attempt.lab.point(self.check.number)
-        if isinstance(attempt.built, Failure):
-            raise attempt.built
-        for need in point.needs:
-            if results[need].failure:
-                raise Failure(kind="needs", problem=f"needs POINT {need} to pass first")
-        attempt.judge(point, self.check.check)
-        self.timing = attempt.time(point)
+        self.file.plugin.run(self)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        code = self.file.checks.points[self.point.number].function.__code__
+        return self.path, code.co_firstlineno - 1, f"POINT {self.point.number} {self.name}"
 
 
-class Grading:
-    def __init__(self, attempt: Attempt, on_result: Callable[[PointResult], None]) -> None:
-        self.attempt = attempt
+class CheckFile(pytest.File):
+    def __init__(self, *, plugin: "LabPlugin", **rest: Any) -> None:
+        super().__init__(**rest)
+        self.plugin = plugin
+
+    @cached_property
+    def checks(self) -> Checks:
+        return self.plugin.checks_of(self.path.parent)
+
+    def collect(self) -> Iterator[PointItem]:
+        for point in self.checks.lab.points:
+            function = self.checks.points[point.number].function
+            if Path(function.__code__.co_filename).name == self.path.name:
+                yield PointItem.from_parent(self, name=function.__name__, file=self, point=point)
+
+
+class LabPlugin(ABC):
+    """Collects the check files of the labs in `labs`, a folder."""
+
+    def __init__(self, labs: Path) -> None:
+        self.labs = labs
+
+    @abstractmethod
+    def checks_of(self, folder: Path) -> Checks: ...
+
+    @abstractmethod
+    def run(self, item: PointItem) -> None: ...
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collect_file(
+        self, file_path: Path, parent: pytest.Collector
+    ) -> Generator[None, list[pytest.Collector], list[pytest.Collector]]:
+        others = yield
+        if file_path.match("check_*.py") and file_path.parent.parent.samefile(self.labs):
+            return [CheckFile.from_parent(parent, path=file_path, plugin=self)]
+        return others
+
+
+class _ForMarks(LabPlugin):
+    """The grader's own run of one lab."""
+
+    def __init__(self, grading: Grading, on_result: Callable[[PointResult], None]) -> None:
+        super().__init__(grading.attempt.lab.folder.parent)
+        self.grading = grading
         self.on_result = on_result
-        self.results: dict[int, PointResult] = {}
         self.error: Exception | None = None
 
-    def pytest_pycollect_makeitem(
-        self, collector: pytest.Collector, name: str, obj: object
-    ) -> list[pytest.Item]:
-        if not isinstance(obj, PointCheck):
-            return []
-        return [PointItem.from_parent(collector, name=name, grading=self, check=obj)]
-
-    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        if report.failed:
-            self.error = CourseError(f"the checks do not load:\n{report.longreprtext}")
+    def checks_of(self, folder: Path) -> Checks:
+        return self.grading.attempt.checks
 
     def pytest_collection_modifyitems(self, items: list[PointItem]) -> None:
-        lab, only = self.attempt.lab, self.attempt.settings.point
-        items.sort(key=lambda item: item.check.number)
-        if [item.check.number for item in items] != [point.number for point in lab.points]:
-            self.error = self.error or CourseError(f"{lab.folder}: each POINT needs one check")
-            items.clear()
-        elif only is not None:
-            items[:] = [item for item in items if item.check.number in lab.with_needs(only)]
-        elif (first := self.attempt.settings.first) is not None:
-            items.sort(key=lambda item: item.check.number not in lab.with_needs(first))
+        lab, settings = self.grading.attempt.lab, self.grading.attempt.settings
+        items.sort(key=lambda item: item.point.number)
+        if (only := settings.point) is not None:
+            items[:] = [item for item in items if item.point.number in lab.with_needs(only)]
+        elif (first := settings.first) is not None:
+            items.sort(key=lambda item: item.point.number not in lab.with_needs(first))
 
-    def pytest_runtest_makereport(self, item: PointItem, call: "pytest.CallInfo[None]") -> None:
-        if call.when != "call":
-            return
-        raised = call.excinfo.value if call.excinfo else None
-        if isinstance(raised, CourseError):
-            self.error = raised
-            item.session.shouldfail = "the course is at fault"
-            return
-        if raised is not None and not isinstance(raised, Failure):
-            problem = f"the check itself broke, which is not your fault: {raised!r}"
-            raised = Failure(kind="grader-error", problem=problem)
-        result = PointResult(self.attempt.lab.point(item.check.number), raised, item.timing)
-        self.results[item.check.number] = result
+    def run(self, item: PointItem) -> None:
         try:
-            self.on_result(result)
-        except OSError as error:
+            self.on_result(self.grading.result(item.point))
+        except Exception as error:  # the course is at fault, or the results cannot be shown
             self.error = error
-            item.session.shouldfail = "the results cannot be shown"
+            item.session.shouldfail = "no more can be graded"
 
 
 def _unavailable(
@@ -117,25 +163,23 @@ def grade_lab(
     """
     if settings.point is not None:
         lab.point(settings.point)
-    checks = sorted(str(path) for path in lab.folder.glob("check_*.py"))
-    if not checks:
-        raise CourseError(f"{lab.folder} has no check_*.py")
     lack = None if settings.prepared else runner_of(lab).shortfall(lab)
     if lack and lack.total:
         return _unavailable(lab, lack.text, settings, on_result)
     if not settings.prepared:
         prepare(lab)
     with workspace(lab) as work:
-        grading = Grading(Attempt(lab, source, settings, work), on_result)
+        grading = Grading(Attempt(lab, source, settings, work))
+        plugin, checks = _ForMarks(grading, on_result), map(str, lab.check_files)
         # pytest expands variables in --rootdir, once, so a $ in the path is safe only inside one.
         variables = {**ENVIRONMENT, "WARPLAB_LAB_FOLDER": str(lab.folder)}
         with redirect_stdout(io.StringIO()) as log, patch.dict(os.environ, variables):
-            status = pytest.main([*ISOLATED, "--rootdir=$WARPLAB_LAB_FOLDER", *checks], [grading])
-        if grading.error:
-            raise grading.error
+            status = pytest.main([*ISOLATED, "--rootdir=$WARPLAB_LAB_FOLDER", *checks], [plugin])
+        if plugin.error:
+            raise plugin.error
         if status == pytest.ExitCode.INTERRUPTED:
             raise KeyboardInterrupt
-        if status not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
+        if status != pytest.ExitCode.OK:
             raise CourseError(f"pytest could not run the checks:\n{log.getvalue()}")
         afterwards(grading.attempt)
     return LabResult(lab, list(grading.results.values()), lack.text if lack else "")

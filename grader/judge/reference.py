@@ -4,6 +4,7 @@ It is recorded once, in build/records. A handout has no solutions, and carries r
 """
 
 import gzip
+import hashlib
 import json
 import zlib
 from dataclasses import dataclass
@@ -13,11 +14,10 @@ from pathlib import Path
 from grader.base.failure import Failure
 from grader.base.files import write_whole
 from grader.course.labs import CourseError, Lab, Point
+from grader.judge.checks import Checks
 from grader.judge.trouble import find_trouble
 from grader.record import Record, parse_record
-from grader.run.build import build_program
 from grader.run.channel import CaseData, parse_channel
-from grader.run.runners import run_point
 from grader.run.sandbox import Confinement, Program, Sandbox
 from grader.run.version import record_version
 
@@ -61,6 +61,7 @@ class Reference:
         self.lab = lab
         self.seed = seed
         self.work = work
+        self.checks = Checks(lab)
         self.carried = carried_seeds(lab) is not None
 
     @cached_property
@@ -75,19 +76,24 @@ class Reference:
     def program(self) -> Program:
         sandbox = Sandbox(self.lab, Confinement())
         try:
-            return build_program(self.lab, self.lab.solution, self.work, sandbox)
+            return self.checks.build(self.lab.solution, self.work, sandbox)
         except Failure as failure:
             raise CourseError(f"the reference: {failure.problem}\n{failure.log}") from failure
 
     def _record(self, point: Point, path: Path) -> None:
-        run = run_point(self.lab, self.program, point, self.seed, None, self.lab.timeout)
+        run = self.checks.run(self.program, point, self.seed, None, self.lab.timeout)
         channel = parse_channel(run.outcome.channel)
         trouble = find_trouble(run.outcome, channel, parse_record(run.record))
         if trouble or not channel.cases:
             cause = trouble.message if trouble else "it has no cases"
             raise CourseError(f"the reference of {self.lab.name} POINT {point.number}: {cause}")
-        stored = json.dumps({"channel": run.outcome.channel, "record": _trimmed(run.record)})
-        write_whole(path, gzip.compress(stored.encode(), 4, mtime=0))
+        stored = {"channel": run.outcome.channel, "record": _trimmed(run.record)}
+        stored["script"] = self._script_digest(point)
+        write_whole(path, gzip.compress(json.dumps(stored).encode(), 4, mtime=0))
+
+    def _script_digest(self, point: Point) -> str:
+        script = self.checks.script(point, self.seed)
+        return hashlib.sha256(script).hexdigest() if script else ""
 
     def recorded(self, point: Point) -> Path:
         path = self._folder / f"seed{self.seed}-point{point.number}.json.gz"
@@ -100,9 +106,14 @@ class Reference:
         try:
             stored = json.loads(gzip.decompress(path.read_bytes()))
             channel, record = parse_channel(stored["channel"]), parse_record(stored["record"])
+            if stored.get("script", "") != self._script_digest(point):
+                raise CourseError(
+                    f"{path} was recorded for other inputs: the lab's check file has been edited, "
+                    "or takes random numbers from elsewhere than its case"
+                )
             if channel.done and record:
                 return Expected(channel.cases, record)
-        except (ValueError, LookupError, TypeError, OSError, EOFError, zlib.error):
+        except (ValueError, LookupError, TypeError, AttributeError, OSError, EOFError, zlib.error):
             pass
         cure = "copy it again from the handout" if self.carried else "run: make clean"
         raise CourseError(f"{path} is missing or damaged; {cure}")

@@ -27,6 +27,11 @@ CAUSES = {
     "cuda-error": "wrong arguments to this call, or to a launch before it",
     "unsupported": "not your mistake: the simulator lacks this; tell your instructor",
 }
+# All that a POINT's `causes` may name: the simulator's findings and errors, and the grader's own.
+KINDS = ["out-of-bounds", "misaligned", "host-pointer-on-device", "device-pointer-on-host"]
+KINDS += ["use-after-free", "uninitialized-read", "shared-race", "global-race", "stream-race"]
+KINDS += ["barrier-divergence", "bad-launch", "bad-copy", "leak", "trap", "bad-ptx"]
+KINDS += ["openmp-race", "opencl-error", "compile-error", *CAUSES]
 
 
 def _signal_name(status: int) -> str | None:

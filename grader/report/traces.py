@@ -9,7 +9,6 @@ from grader.base.failure import Failure
 from grader.judge.attempt import Attempt
 from grader.judge.results import PointResult
 from grader.record import Activity, Event, parse_record
-from grader.run.runners import run_point
 
 Line = tuple[str, int]  # a file's base name, and a line of it
 
@@ -42,7 +41,9 @@ def trace_point(attempt: Attempt, result: PointResult) -> Trace | None:
     references = {name: expected.record.activity.get(name, Activity()) for name in expected.cases}
     case = failure.case if failure else max(references, key=lambda n: _weight(references[n]))
     traced = replace(point, runner_args=(*point.runner_args, "--trace"))
-    text = run_point(lab, attempt.built, traced, attempt.settings.seed, case, lab.timeout).record
+    text = attempt.checks.run(
+        attempt.built, traced, attempt.settings.seed, case, lab.timeout
+    ).record
     if not (record := parse_record(text)):
         return None
     report, activity = json.loads(text), record.activity.get(case, Activity())

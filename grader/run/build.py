@@ -99,11 +99,18 @@ def _read_work(lab: Lab, source: Path) -> Files:
         raise Failure(kind="missing-file", problem=f"cannot read {error.filename}") from error
 
 
-def build_program(lab: Lab, source: Path, work: Path, sandbox: Sandbox) -> Program:
+def write_shim(work: Path, shim: str) -> None:
+    """mk/lab.mk links the kit's driver into a program whose folder has this file."""
+    if shim:
+        write_whole(work / "shim.cu", shim)
+
+
+def build_program(lab: Lab, source: Path, work: Path, sandbox: Sandbox, shim: str = "") -> Program:
     """Raises Failure if the files in `source` are missing or do not compile."""
     copy, files = work / "src", _read_work(lab, source)
     for name, content in files.items():
         write_whole(copy / name, content)
+    write_shim(work, shim)
     env = make_environment() if sandbox.kind == "none" else tool_environment()
     env["LANGUAGE"] = "C"  # its messages are read below
     command = lab_make(lab, copy, work)

@@ -1,6 +1,7 @@
-"""Reads what a lab's driver sends on its channel (labs/common/check.c writes it)."""
+"""Hands a lab's driver its script, and reads what it sends back (see labs/common/check.c)."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from grader.base.failure import Place, Problem
 
 Array = NDArray[Any]
-TYPES = ("int32", "uint32", "int64", "uint64", "float32", "float64")
+TYPES = ("int32", "uint32", "int64", "uint64", "float32", "float64", "uint8")
 
 
 @dataclass
@@ -30,6 +31,14 @@ class Channel:
     @property
     def last_case(self) -> str | None:
         return next(reversed(self.cases), None)
+
+
+def hand_over(script: bytes | None, cwd: Path) -> dict[str, str]:
+    """The variables with which a driver that starts in `cwd` runs the script, if there is one."""
+    if script is None:
+        return {}
+    (cwd / "script").write_bytes(script)
+    return {"WARPLAB_SCRIPT": "script"}
 
 
 def _take_line(channel: Channel, line: str) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from grader.course.labs import CourseError, Lab, Point
 from grader.run import oclgrind, opencl
+from grader.run.channel import hand_over
 from grader.run.process import Outcome
 from grader.run.sandbox import Program
 
@@ -101,13 +102,20 @@ def runner_of(lab: Lab) -> Runner:
 
 
 def run_point(
-    lab: Lab, program: Program, point: Point, seed: int, case: str | None, timeout: float
+    lab: Lab,
+    program: Program,
+    point: Point,
+    seed: int,
+    case: str | None,
+    timeout: float,
+    script: bytes | None = None,
 ) -> Run:
     command = [str(program.path), "--check", str(point.number), str(seed)]
     command += [case] if case else []
     env = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
     with tempfile.TemporaryDirectory(dir=program.path.parent) as folder:
         cwd = Path(folder)
+        env |= hand_over(script, cwd)
 
         def start(words: Sequence[str]) -> Outcome:
             return program.run(words, cwd, env, timeout)

@@ -5,11 +5,12 @@ import math
 import os
 import subprocess
 import tempfile
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from grader.course.labs import Lab, Point
-from grader.run.channel import parse_channel
+from grader.run.channel import CaseData, hand_over, parse_channel
 from grader.run.sandbox import Program
 
 CASE = "timed"
@@ -61,12 +62,19 @@ def has_gpu() -> bool:
     return listed.returncode == 0 and listed.stdout.startswith(b"GPU")
 
 
-def time_program(lab: Lab, program: Program, point: Point, seed: int) -> Timing:
-    """Runs the POINT's large case on the GPU."""
+def time_program(
+    lab: Lab,
+    program: Program,
+    point: Point,
+    seed: int,
+    script: bytes | None = None,
+    is_right: Callable[[CaseData], bool] = lambda sent: True,
+) -> Timing:
+    """Runs the POINT's large case on the GPU. A case in C says itself whether it came out right."""
     command = [str(program.path), "--check", str(point.number), str(seed), CASE]
     env = {name: value for name, value in os.environ.items() if name.startswith(KEPT_VARIABLES)}
     with tempfile.TemporaryDirectory(dir=program.path.parent) as folder:
-        env["WARPLAB_DEVICE"] = "gpu"
+        env |= {"WARPLAB_DEVICE": "gpu", **hand_over(script, Path(folder))}
         outcome = program.run(command, Path(folder), env, lab.timeout, gpu=True)
     channel = parse_channel(outcome.channel)
     if outcome.status != 0 or not channel.done:
@@ -77,18 +85,8 @@ def time_program(lab: Lab, program: Program, point: Point, seed: int) -> Timing:
         seconds, limit, right = (float(case.outputs[n][0]) for n in ("seconds", "limit", "right"))
     except LookupError:
         return Timing(problem="not timed: the driver sent no time")
-    if not right:
+    if not (right and is_right(case)):
         return Timing(problem=f"not timed: the result is wrong for {case.about}")
     if not (0 < seconds < math.inf and 0 <= limit < math.inf):
         return Timing(problem="not timed: the driver's times are damaged")
     return Timing(case.about, seconds, limit)
-
-
-def time_point(
-    lab: Lab, program: Program, reference: Program | None, point: Point, seed: int
-) -> Timing:
-    """Times a student's program, and then the reference's if it is there."""
-    timing = time_program(lab, program, point, seed)
-    if timing.problem or reference is None:
-        return timing
-    return replace(timing, reference=time_program(lab, reference, point, seed).seconds)

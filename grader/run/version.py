@@ -40,7 +40,8 @@ def _sources(lab: Lab) -> Iterator[Path]:
 
 def record_version(lab: Lab) -> str:
     """Changes with everything that a run of the reference depends on."""
-    return _digest(path for path in _sources(lab) if path.suffix not in (".md", ".py"))
+    paths = [*_sources(lab), *source_files(lab.root / "grader" / "checks")]
+    return _digest(path for path in paths if path.suffix != ".md")
 
 
 def marking_version(lab: Lab) -> str:

@@ -1,7 +1,6 @@
 // Compiles the student's file and hands it to the driver.
 // Every name defined after the #include starts with "bridge", to keep clear of the student's.
 #include "bridge.h"
-#include "staged.h"
 
 #include "hello.cu"
 
@@ -9,13 +8,8 @@ __global__ void bridge_store_difference(int a, int b, int *result) {
     *result = a - b;
 }
 
-__global__ void bridge_store_xor(int a, int b, int *result) {
-    *result = a ^ b;
-}
-
 const int_kernel bridge_add = add;
 const int_kernel bridge_subtract = bridge_store_difference;
-const int_kernel bridge_xor = bridge_store_xor;
 
 void bridge_launch(int_kernel kernel, int threads, int a, int b, int *result) {
     kernel<<<1, threads>>>(a, b, result);
@@ -31,10 +25,6 @@ bool bridge_launch_fits(const struct cudaDeviceProp *limits, dim3 grid, dim3 blo
 
 cudaError_t bridge_finish_launch(void) {
     return finish_launch();
-}
-
-void bridge_add_vectors(int blocks, int threads, float *c, const float *a, const float *b, int n) {
-    add_vectors<<<blocks, threads>>>(c, a, b, n);
 }
 
 void bridge_add_arrays(float *c, const float *a, const float *b, int n) {

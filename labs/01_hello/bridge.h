@@ -8,14 +8,13 @@
 extern "C" {
 #endif
 
-// Besides the student's add, kernels for a - b and a ^ b.
-extern const int_kernel bridge_add, bridge_subtract, bridge_xor;
+// Besides the student's add, a kernel for a - b.
+extern const int_kernel bridge_add, bridge_subtract;
 
 void bridge_launch(int_kernel kernel, int threads, int a, int b, int *result);
 int bridge_run_on_device(int_kernel kernel, int a, int b);
 bool bridge_launch_fits(const struct cudaDeviceProp *limits, dim3 grid, dim3 block);
 cudaError_t bridge_finish_launch(void);
-void bridge_add_vectors(int blocks, int threads, float *c, const float *a, const float *b, int n);
 void bridge_add_arrays(float *c, const float *a, const float *b, int n);
 void bridge_scale(int blocks, int threads, float *values, int *done_by, float factor, int n);
 

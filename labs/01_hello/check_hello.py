@@ -1,17 +1,11 @@
-"""Lab 01's checks. cases.c and array_cases.c make the cases, and README.md states each rule."""
+"""Lab 01's cases and checks. README.md states each rule."""
 
 import math
+from typing import Any
 
 import numpy as np
 
-from grader.checks import (
-    Case,
-    Failure,
-    expect,
-    expect_count,
-    expect_equal,
-    point,
-)
+from grader.checks import Array, DataCase, Failure, Run, each, expect, near, point, repeated, timed
 
 MANY_VALUES = 4000
 MOST_SPARE_THREADS = 1024
@@ -22,14 +16,40 @@ ERRORS = {
     701: "cudaErrorLaunchOutOfResources",
     716: "cudaErrorMisalignedAddress",
 }
+# The most for each of the grid's x, y and z, the same for the block, and the most threads.
+USUAL_LIMITS = [2**31 - 1, 65535, 65535, 1024, 1024, 64, 1024]
+# n, blocks and threads. add_arrays chooses its own grid, and scale has a smaller one.
+SIZES = {
+    "one-block": (256, 1, 256),
+    "two-blocks": (128, 2, 64),
+    "one": (1, 1, 32),
+    "short": (31, 1, 32),
+    "past-warp": (33, 3, 32),
+    "past-block": (1025, 5, 256),
+    "empty": (0, 1, 32),
+    "large": (4099, 33, 128),
+}
+TIMED_SIDE = 8192
+TIMED_VALUES = TIMED_SIDE**2
 
 
-@point(1)
-def add(case: Case) -> None:
-    expect_equal(case, "sum", "the kernel must store a + b in *sum; printing it is not enough")
-    a, b = int(case.inputs["a"][0]), int(case.inputs["b"][0])
+@point(
+    1,
+    cases={
+        "classic": ("2 + 7", 2, 7, 0),
+        "large": ("two large numbers", 2**28, 2**29, 2**28),
+        "negative": ("two negative numbers", -3000, -2000, 1000),
+    },
+)
+def add(case: DataCase, about: str, a: int, b: int, spread: int) -> None:
+    case.about = about
+    a, b = a + case.integer(0, spread), b + case.integer(0, spread)
+    run = case.launch("add", 1, 1, a, b, np.array([-1], np.int32))
+    run.expect(
+        "sum", a + b, likely="the kernel must store a + b in *sum; printing it is not enough"
+    )
     line = f"[GPU] {a} + {b} = {a + b}"
-    lines = [" ".join(text.split()) for text in case.printed.splitlines() if text.strip()]
+    lines = [" ".join(text.split()) for text in run.seen.printed.splitlines() if text.strip()]
     if line not in lines:
         raise Failure(
             f'the line "{line}"',
@@ -38,43 +58,77 @@ def add(case: Case) -> None:
         )
 
 
-@point(2)
-def run_on_device(case: Case) -> None:
-    launches = case.activity.launches
+@point(
+    2, cases={"subtract": ("a - b", "bridge_store_difference"), "xor": ("a ^ b", "case_store_xor")}
+)
+def run_on_device(case: DataCase, formula: str, kernel: str) -> None:
+    case.about = f"a kernel that stores {formula}"
+    a, b = case.integer(2**25, 2**26), case.integer(2**28, 2**29)
+    run = case.call("run_on_device", kernel, a, b)
+    launches = run.activity.launches
     expect(
         bool(launches),
         "a launch of `kernel`",
         "no launch",
         "the work is done on the host; launch with kernel<<<1, 1>>>(a, b, pointer)",
     )
-
-    def likely(_: int) -> str:
-        if case.got["result"][0] == case.inputs["a"][0] + case.inputs["b"][0]:
-            return (
-                "this is a + b, made on the host or by `add`; launch the parameter `kernel`, and "
-                "return what it stores"
-            )
-        return "the result is not copied back whole, after the launch: it has sizeof(int) bytes"
-
-    expect_equal(case, "result", likely)
+    likely = "the result is not copied back whole, after the launch: it has sizeof(int) bytes"
+    if run.got["result"][0] == a + b:
+        likely = (
+            "this is a + b, made on the host or by `add`; launch the parameter `kernel`, and "
+            "return what it stores"
+        )
+    run.expect("result", likely=likely)
     threads = sum(math.prod([*launch["grid"], *launch["block"]]) for launch in launches)
     expect(threads == 1, "one thread", str(threads), "launch once, with <<<1, 1>>>")
 
 
-@point(3)
-def launch_fits(case: Case) -> None:
-    wrong = np.flatnonzero(case.got["fits"] != case.expected["fits"])
+def edges(limits: list[int]) -> list[list[int]]:
+    """Each number in turn at its limit, just past it, at 0 and far past it; the others are 1."""
+    return [
+        [size if other == d else 1 for other in range(6)]
+        for d in range(6)
+        for size in (limits[d], limits[d] + 1, 0, 2**32 - 1)
+    ]
+
+
+@point(
+    3,
+    cases={
+        "usual": "the limits of today's GPUs",
+        "edges": "each dimension at and past its limit",
+        "other-device": "a device with smaller limits",
+        "small-blocks": "a device that allows 512 threads in a block",
+    },
+)
+def launch_fits(case: DataCase, about: str) -> None:
+    case.about = about
+    limits = {
+        "other-device": [*(case.integer(60 * d + 10, 60 * d + 60) for d in range(6)), 512],
+        "small-blocks": [65535, 65535, 1, 512, 512, 64, 512],
+    }.get(case.name, USUAL_LIMITS)
+    usual = [[1, 1, 1, 1, 1, 1], [100, 50, 2, 32, 32, 1], [1, 1, 1, 32, 33, 1]]
+    usual += [[1, 1, 1, 16, 8, 8], [1, 1, 1, 16, 8, 9], [65536, 65535, 65535, 33, 1, 1]]
+    shapes = {
+        "usual": usual,
+        "small-blocks": [[1, 1, 1, 32, 16, 1], [1, 1, 1, 32, 17, 1]],
+    }.get(case.name, edges(limits))
+    run = case.call(
+        "launch_fits",
+        {"maxGridSize": limits[:3], "maxThreadsDim": limits[3:6], "maxThreadsPerBlock": limits[6]},
+        each([dict(zip("xyz", shape[:3], strict=True)) for shape in shapes]),
+        each([dict(zip("xyz", shape[3:], strict=True)) for shape in shapes]),
+    )
+    wrong = np.flatnonzero(run.got["result"] != run.expected["result"])
     if wrong.size == 0:
         return
-    shape = case.inputs["shapes"].reshape(-1, 6)[wrong[0]].tolist()
-    *limits, most_threads = case.inputs["limits"].tolist()
-    fits = bool(case.expected["fits"][wrong[0]])
+    shape, fits = shapes[wrong[0]], bool(run.expected["result"][wrong[0]])
     likely = (
         "a limit itself is allowed, and each of x, y and z has its own entry in `limits`"
         if fits
-        else f"x * y * z of the block is more than limits.maxThreadsPerBlock, {most_threads}"
+        else f"x * y * z of the block is more than limits.maxThreadsPerBlock, {limits[6]}"
     )
-    for d, (size, limit) in enumerate(zip(shape, limits, strict=True)):
+    for d, (size, limit) in enumerate(zip(shape, limits[:6], strict=True)):
         name, field = ("grid", "maxGridSize") if d < 3 else ("block", "maxThreadsDim")
         if not 1 <= size <= limit:
             likely = (
@@ -88,51 +142,74 @@ def launch_fits(case: Case) -> None:
     )
 
 
-@point(4)
-def finish_launch(case: Case) -> None:
-    expected, got = int(case.expected["status"][0]), int(case.got["status"][0])
-    if got == expected:
-        return
-    at_launch, while_running = case.inputs["staged"]
-    likely = "nothing went wrong here, so return cudaSuccess"
-    if at_launch:
-        likely = (
-            "only cudaGetLastError reports a refused launch, and only once: keep its result in a "
-            "variable, and return that"
-        )
-    elif while_running:
-        likely = (
-            "a launch returns before the kernel runs, so its errors show only after a wait: "
-            "return the result of cudaDeviceSynchronize"
-        )
-    raise Failure(ERRORS[expected], ERRORS.get(got, f"error number {got}"), likely)
+# A real error would be a finding of the simulator, and fail the POINT.
+@point(
+    4,
+    cases={
+        "fine": ("a launch that works", "launch-error", 0),
+        "refused": ("too large a block", "launch-error", 9),
+        "no-room": ("too many registers", "launch-error", 701),
+        "crashed": ("a kernel with a bad pointer", "kernel-error", 700),
+        "misaligned": ("a kernel with a misaligned pointer", "kernel-error", 716),
+    },
+)
+def finish_launch(case: DataCase, about: str, fault: str, error: int) -> None:
+    case.about = about
+    case.launch("bridge_store_difference", 1, 1, 0, 0, np.zeros(1, np.int32))
+    case.inject(fault, error)
+    got = int(case.call("finish_launch").got["result"][0])
+    likely = {
+        "launch-error": "only cudaGetLastError reports a refused launch, and only once: keep its "
+        "result in a variable, and return that",
+        "kernel-error": "a launch returns before the kernel runs, so its errors show only after a "
+        "wait: return the result of cudaDeviceSynchronize",
+    }[fault]
+    if got != error:
+        likely = likely if error else "nothing went wrong here, so return cudaSuccess"
+        raise Failure(ERRORS[error], ERRORS.get(got, f"error number {got}"), likely)
 
 
-def expect_coalesced(case: Case, values: int, likely: str) -> None:
+def expect_coalesced(run: Run, values: int, likely: str) -> None:
     """Small cases are all edge, so only the large ones are held to the reference's counts."""
     if values >= MANY_VALUES:
-        for counter in ("ld_sectors", "st_sectors", "st_requests"):
-            expect_count(case, counter, 1.5, 16, likely)
+        most = near(1.5, 16)
+        run.expect_counts(likely, ld_sectors=most, st_sectors=most, st_requests=most)
 
 
-@point(5)
-def add_vectors(case: Case) -> None:
+def timed_array(value: float, dtype: Any = np.float32) -> Array:
+    return repeated(np.full(TIMED_SIDE, value, dtype), TIMED_VALUES)
+
+
+@point(5, cases=SIZES)
+def add_vectors(case: DataCase, n: int, blocks: int, threads: int) -> None:
+    case.about = f"n = {n}, <<<{blocks}, {threads}>>>"
+    a, b, c = case.floats(n, 1, 100), case.floats(n, 1, 100), np.full(n, np.nan, np.float32)
+    run = case.launch("add_vectors", blocks, threads, c, a, b, n)
+
     def likely(i: int) -> str:
-        if np.isnan(case.got["c"][i]):
+        if np.isnan(run.got["c"][i]):
             return (
                 "no thread stores this value: i is blockIdx.x * blockDim.x + threadIdx.x, and "
                 "every i below n needs c[i] = a[i] + b[i]"
             )
         return "c[i] must be a[i] + b[i], in float"
 
-    expect_equal(case, "c", likely)
-    expect_coalesced(case, case.inputs["a"].size, "thread i must make c[i], and no other value")
+    run.expect(c, a + b, likely=likely)
+    expect_coalesced(run, n, "thread i must make c[i], and no other value")
 
 
-@point(6)
-def add_arrays(case: Case) -> None:
-    n = case.inputs["a"].size
-    launches = [launch for launch in case.activity.launches if launch["kernel"] == "add_vectors"]
+@timed(5, "2^26 floats", traffic=3 * 4 * TIMED_VALUES)
+def time_add_vectors(case: DataCase) -> None:
+    c, a, b = timed_array(0), timed_array(1), timed_array(2)
+    case.launch("add_vectors", TIMED_VALUES // 256, 256, c, a, b, TIMED_VALUES).expect(c, 3)
+
+
+@point(6, cases={name: size[0] for name, size in SIZES.items()})
+def add_arrays(case: DataCase, n: int) -> None:
+    case.about = f"n = {n}"
+    a, b, c = case.floats(n, 1, 100), case.floats(n, 1, 100), np.full(n, np.nan, np.float32)
+    run = case.call("add_arrays", c, a, b, n)
+    launches = [launch for launch in run.activity.launches if launch["kernel"] == "add_vectors"]
     expect(
         bool(launches) or n == 0,
         "a launch of add_vectors",
@@ -146,34 +223,32 @@ def add_arrays(case: Case) -> None:
         str(threads),
         "the number of blocks is rounded down or fixed; it must be n / threads, rounded up",
     )
-    expect_equal(
-        case,
-        "c",
-        "an array is not copied, or only in part: cudaMemcpy counts bytes, n * sizeof(float)",
-    )
+    likely = "an array is not copied, or only in part: cudaMemcpy counts bytes, n * sizeof(float)"
+    run.expect(c, a + b, likely=likely)
     stored = sum(launch["st_bytes"] for launch in launches)
     likely = "the work is done on the host, and must be done by the kernel"
     expect(stored >= 4 * n, f"a kernel that stores {4 * n} bytes", f"{stored} bytes", likely)
-    copied = sum(copy["bytes"] for copy in case.activity.copies if copy["from"] != "host")
-    if not case.activity.calls_named("cudaMallocManaged", "cudaMallocHost", "cudaHost"):
+    copied = sum(copy["bytes"] for copy in run.activity.copies if copy["from"] != "host")
+    if not run.activity.calls_named("cudaMallocManaged", "cudaMallocHost", "cudaHost"):
         expect(copied >= 4 * n, f"{4 * n} bytes copied back", f"{copied} bytes", likely)
 
 
-@point(7)
-def scale(case: Case) -> None:
-    before = case.inputs["values"]
+@point(7, cases={name: (n, min(blocks, 3), block) for name, (n, blocks, block) in SIZES.items()})
+def scale(case: DataCase, n: int, blocks: int, block: int) -> None:
+    case.about = f"n = {n}, <<<{blocks}, {block}>>>"
+    factor, values = case.floats(1, 2, 3)[0], case.floats(n, 1, 100)
+    run = case.launch("scale", blocks, block, values, np.full(n, -1, np.int32), factor, n)
 
     def likely(i: int) -> str:
-        if case.got["values"][i] == before[i]:
+        if run.got["values"][i] == values[i]:
             return (
                 "no thread takes this value: the grid may be smaller than n, so loop, in steps of "
                 "gridDim.x * blockDim.x"
             )
         return "this value must be multiplied by `factor` exactly once"
 
-    expect_equal(case, "values", likely)
-    done_by, (launch,) = case.got["done_by"], case.activity.launches
-    threads = launch["grid"][0] * launch["block"][0]
+    run.expect(values, values * factor, likely=likely)
+    done_by, threads = run.got["done_by"], blocks * block
     strange = done_by[(done_by < 0) | (done_by >= threads)]
     expect(
         strange.size == 0,
@@ -182,34 +257,60 @@ def scale(case: Case) -> None:
         "done_by starts as -1; store blockIdx.x * blockDim.x + threadIdx.x for each value",
     )
     expect_coalesced(
-        case,
-        before.size,
+        run,
+        n,
         "each thread takes a run of values, so a warp's lanes are far apart; let thread i take "
         "i, i + stride, i + 2 * stride, ...",
     )
     busy = np.unique(done_by).size
     expect(
-        busy == threads or before.size < MANY_VALUES,
+        busy == threads or n < MANY_VALUES,
         f"all {threads} threads in done_by",
         str(busy),
         "every block must take part, each thread as number blockIdx.x * blockDim.x + threadIdx.x",
     )
 
 
-@point(8)
-def add_to_rows(case: Case) -> None:
-    before, cols = case.inputs["matrix"], case.inputs["offsets"].size
+@timed(7, "2^26 floats", traffic=3 * 4 * TIMED_VALUES)
+def time_scale(case: DataCase) -> None:
+    values, done_by = timed_array(1), timed_array(-1, np.int32)
+    case.launch("scale", 4096, 256, values, done_by, 2, TIMED_VALUES).expect(values, 2)
+
+
+@point(
+    8,
+    cases={
+        "square": (64, 64, 32, 32),
+        "wide": (9, 100, 32, 8),
+        "tall": (33, 31, 16, 16),
+        "one": (1, 1, 32, 8),
+    },
+)
+def add_to_rows(case: DataCase, rows: int, cols: int, width: int, height: int) -> None:
+    case.about = f"{rows} rows, {cols} columns, blocks of {width} x {height}"
+    matrix, offsets = case.floats((rows, cols), 1, 100), case.floats(cols, 1, 100)
+    grid = math.ceil(cols / width), math.ceil(rows / height)
+    run = case.launch("add_to_rows", grid, (width, height), matrix, offsets, rows, cols)
 
     def likely(i: int) -> str:
         place = f"this is row {i // cols}, column {i % cols}"
-        if case.got["matrix"][i] == before[i]:
+        if run.got["matrix"][i] == matrix.flat[i]:
             return f"{place}, and no thread takes it; x counts columns, and y counts rows"
         return f"{place}: it lies at row * cols + col and gets offsets[col]; are the two swapped?"
 
-    expect_equal(case, "matrix", likely)
+    run.expect(matrix, matrix + offsets, likely=likely)
     expect_coalesced(
-        case,
-        before.size,
+        run,
+        matrix.size,
         "rows and columns are swapped, so a warp's lanes are a whole row apart; take the column "
         "from x and the row from y",
     )
+
+
+@timed(8, "2^26 floats", traffic=2 * 4 * TIMED_VALUES)
+def time_add_to_rows(case: DataCase) -> None:
+    matrix, offsets, side = timed_array(1), case.floats(TIMED_SIDE), TIMED_SIDE
+    run = case.launch(
+        "add_to_rows", (side // 32, side // 32), (32, 32), matrix, offsets, side, side
+    )
+    run.expect(matrix, 1 + offsets)

@@ -160,7 +160,7 @@ static void show_matrix(void) {
 }
 
 int main(int argc, char **argv) {
-    check_if_asked(argc, argv, run_cases);
+    (void)argc;
     struct options options = parse_options(argv);
     device_find(argv, 1);
     device_select(options.device);

@@ -13,8 +13,4 @@ enum {
     POINT_ADD_TO_ROWS,
 };
 
-// Run the grader's cases for one POINT.
-void run_cases(int point);
-void run_array_cases(int point);
-
 #endif

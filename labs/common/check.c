@@ -16,6 +16,7 @@ static const struct {
 } types[] = {
     [CHECK_INT] = {"int32", 4},     [CHECK_UINT32] = {"uint32", 4}, [CHECK_INT64] = {"int64", 8},
     [CHECK_UINT64] = {"uint64", 8}, [CHECK_FLOAT] = {"float32", 4}, [CHECK_DOUBLE] = {"float64", 8},
+    [CHECK_BYTE] = {"uint8", 1},
 };
 
 static FILE *channel;
@@ -93,8 +94,8 @@ static void send_array(const char *role, const char *name, enum check_type type,
     const unsigned char *bytes = data;
     fprintf(channel, "%s\t%s\t%s\t", role, name, types[type].name);
     for (size_t i = 0; i < count * types[type].size; i++) {
-        fputc("0123456789abcdef"[bytes[i] / 16], channel);
-        fputc("0123456789abcdef"[bytes[i] % 16], channel);
+        fputc_unlocked("0123456789abcdef"[bytes[i] / 16], channel);
+        fputc_unlocked("0123456789abcdef"[bytes[i] % 16], channel);
     }
     end_line();
 }

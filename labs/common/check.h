@@ -20,7 +20,15 @@
 extern "C" {
 #endif
 
-enum check_type { CHECK_INT, CHECK_UINT32, CHECK_INT64, CHECK_UINT64, CHECK_FLOAT, CHECK_DOUBLE };
+enum check_type {
+    CHECK_INT,
+    CHECK_UINT32,
+    CHECK_INT64,
+    CHECK_UINT64,
+    CHECK_FLOAT,
+    CHECK_DOUBLE,
+    CHECK_BYTE
+};
 
 // If the arguments ask for a check, calls run_cases(POINT) and ends the program.
 void check_if_asked(int argc, char **argv, void (*run_cases)(int point));

@@ -83,7 +83,7 @@ def test_bad_arguments(starter, arguments, says):
     assert_refused(run(starter, *arguments), 2, says)
 
 
-def test_driver_under_sanitizers():
+def test_driver_under_sanitizers(tmp_path):
     lab01 = sanitized_program(LAB)
     assert "[CPU] 2 + 7 = 9" in succeed(lab01)
-    run_every_case(LAB, lab01)
+    run_every_case(LAB, lab01, tmp_path)

@@ -20,17 +20,20 @@ def test_one_thread():
 
 def test_limits():
     for case in reference_cases(LAB, 3).values():
-        shapes, limits = case.inputs["shapes"].reshape(-1, 6).astype(float), case.inputs["limits"]
-        fits = ((shapes >= 1) & (shapes <= limits[:6])).all(axis=1)
-        fits &= shapes[:, 3:].prod(axis=1) <= limits[6]
-        assert_array_equal(case.outputs["fits"], fits)
+        sizes = [case.inputs[f"{part}.{axis}"] for part in ("grid", "block") for axis in "xyz"]
+        fields = [
+            f"limits.{name}[{d}]" for name in ("maxGridSize", "maxThreadsDim") for d in range(3)
+        ]
+        shapes, limits = np.array(sizes, float), np.array([case.inputs[name] for name in fields])
+        fits = ((shapes >= 1) & (shapes <= limits)).all(axis=0)
+        fits &= shapes[3:].prod(axis=0) <= case.inputs["limits.maxThreadsPerBlock"]
+        assert_array_equal(case.outputs["result"], fits)
         assert fits.any() and not fits.all()
 
 
 def test_errors():
-    for case in reference_cases(LAB, 4).values():
-        at_launch, while_running = case.inputs["staged"]
-        assert case.outputs["status"] == (at_launch or while_running)
+    errors = [case.outputs["result"][0] for case in reference_cases(LAB, 4).values()]
+    assert errors == [0, 9, 701, 700, 716]
 
 
 @pytest.mark.parametrize("point", [5, 6])
@@ -43,7 +46,8 @@ def test_vectors(point):
 
 def test_scale():
     for case in reference_cases(LAB, 7).values():
-        assert_array_equal(case.outputs["values"], case.inputs["values"] * case.inputs["factor"])
+        factor = np.float32(case.inputs["factor"])
+        assert_array_equal(case.outputs["values"], case.inputs["values"] * factor)
     done_by = reference_cases(LAB, 7)["large"].outputs["done_by"]
     assert_array_equal(done_by, np.arange(4099) % (3 * 128))
 

@@ -97,8 +97,8 @@ def test_bad_arguments(starter, arguments, says):
     assert_refused(run(starter, *arguments.split()), 2, says)
 
 
-def test_driver_under_sanitizers():
+def test_driver_under_sanitizers(tmp_path):
     lab02 = sanitized_program(LAB)
     for arguments in ([], ["--no-peer"], ["host", 1]):
         assert_played(succeed(lab02, *arguments))
-    run_every_case(LAB, lab02)
+    run_every_case(LAB, lab02, tmp_path)

@@ -151,9 +151,9 @@ def test_bad_arguments(starter, arguments, says):
     assert_refused(run(starter, *arguments.split()), 2, says)
 
 
-def test_driver_under_sanitizers():
+def test_driver_under_sanitizers(tmp_path):
     lab04 = sanitized_program(LAB)
     for method in range(3):
         printed = succeed(lab04, 1025, method, "--seed", 3, "--blocks", 2)
         assert number(printed, "Hits") == model.hits(1025, method, 3, 512)
-    run_every_case(LAB, lab04)
+    run_every_case(LAB, lab04, tmp_path)
