@@ -39,6 +39,21 @@ flags+=(-isystem "$(sh mk/cuda.sh include)" -DCL_TARGET_OPENCL_VERSION=120)
 for folder in labs/*/ labs/*/*/; do
     flags+=(-idirafter "$folder")
 done
-over '*.c' "$exempt" ':!starter' -- -P "$(nproc)" -I{} clang-tidy --quiet {} -- "${flags[@]}" \
+
+# tidy FILE FLAGS...: the analyser takes seconds for a file, so one that passed is not tried again
+# until it, a header or a rule changes.
+# shellcheck disable=SC2317 # xargs calls it
+tidy() {
+    local digest
+    digest=$({ cc -E -C -dD "$@" && echo "$@" && cat "$1" .clang-tidy && clang-tidy --version; } \
+        2>/dev/null | sha256sum) || digest=
+    if [ -z "$digest" ] || [ ! -e "build/lint/${digest%% *}" ]; then
+        clang-tidy --quiet "$1" -- "${@:2}" && touch "build/lint/${digest%% *}"
+    fi
+}
+export -f tidy
+mkdir -p build/lint
+over '*.c' "$exempt" ':!starter' -- -P "$(nproc)" -I{} \
+    bash -o pipefail -c 'tidy "$@"' tidy {} "${flags[@]}" \
     2> >(grep -v 'warnings\? generated\.$' >&2)
 exit "$status"
