@@ -1,31 +1,33 @@
 """Builds the matrix library into small commands, and runs them for the tests."""
 
+import fcntl
 import functools
 import struct
 import subprocess
-import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from harness import ROOT, succeed
+
 HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[1]
-LIBRARY = ROOT / "lib/matrix"
 TYPED = HERE / "typed"
 UNSYMMETRIC, SYMMETRIC, SKEW = range(3)
 
-_SANITIZERS = ["-g", "-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover"]
-_FOLDER = tempfile.TemporaryDirectory(prefix="warplab-matrix-")
+_SANITIZERS = "-g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover"
 
 
 @functools.cache
 def build(source: str, sanitized: bool = True) -> Path:
-    """Compile a program of this folder together with the library, once per run."""
-    program = Path(_FOLDER.name) / f"{Path(source).stem}-{sanitized}"
-    flags = ["-std=c11", "-Wall", "-Wextra", "-Werror", *(_SANITIZERS if sanitized else [])]
-    sources = [HERE / source, *sorted(LIBRARY.glob("*.c"))]
-    subprocess.run(["cc", *flags, "-I", LIBRARY.parent, *sources, "-lm", "-o", program], check=True)
-    return program
+    """A program of this folder with the library, whose objects all programs and workers share."""
+    folder = Path("build/tests/matrix", "sanitized" if sanitized else "plain")
+    program = folder / Path(source).stem
+    (ROOT / folder).mkdir(parents=True, exist_ok=True)
+    with open(ROOT / folder / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        flags = _SANITIZERS if sanitized else ""
+        succeed("make", "-f", "tests/matrix/tests.mk", f"TO={folder}", f"FLAGS={flags}", program)
+    return ROOT / program
 
 
 def run(
