@@ -1,6 +1,7 @@
 // Times one read and two writes of a matrix, for matrix_io.py.
 // Usage: matrix_io IN OUT, where OUT does not exist yet.
-// Prints the seconds to read, to write OUT and to replace it, then peak and matrix bytes.
+// Prints the CPU seconds to read and to write OUT, the elapsed seconds to replace it, and then peak
+// and matrix bytes.
 #define _POSIX_C_SOURCE 200809L
 #include "../lib/matrix/matrix.h"
 
@@ -9,9 +10,9 @@
 #include <string.h>
 #include <time.h>
 
-static double now(void) {
+static double now(clockid_t clock) {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(clock, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
@@ -36,15 +37,17 @@ int main(int argc, char **argv) {
     }
     struct matrix m;
     struct matrix_error error;
-    double start = now();
+    double start = now(CLOCK_PROCESS_CPUTIME_ID);
     bool ok = matrix_read(argv[1], &m, &error);
-    double read = now();
+    double read = now(CLOCK_PROCESS_CPUTIME_ID);
     ok = ok && matrix_write(argv[2], &m, &error);
-    double written = now();
+    double written = now(CLOCK_PROCESS_CPUTIME_ID);
+    double replacing = now(CLOCK_MONOTONIC);
     ok = ok && matrix_write(argv[2], &m, &error);
-    double replaced = now();
+    double replaced = now(CLOCK_MONOTONIC);
     if (ok)
-        printf("%f %f %f %ld %zu\n", read - start, written - read, replaced - written, peak_bytes(),
+        printf("%f %f %f %ld %zu\n", read - start, written - read, replaced - replacing,
+               peak_bytes(),
                (m.cols + 1) * sizeof(int) + m.entries * (sizeof(int) + sizeof(double)));
     else
         fprintf(stderr, "%s\n", error.message);

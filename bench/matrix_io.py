@@ -42,11 +42,11 @@ def measure(program: Path, values: int, repeats: int) -> list[float]:
     for _ in range(repeats):
         theirs.unlink(missing_ok=True)
         ours.unlink(missing_ok=True)
-        start = time.perf_counter()
+        start = time.process_time()
         scipy.io.hb_write(theirs, matrix)
-        written = time.perf_counter()
+        written = time.process_time()
         scipy.io.hb_read(theirs)
-        scipy_times = [time.perf_counter() - written, written - start]
+        scipy_times = [time.process_time() - written, written - start]
         runs.append(scipy_times + subprocess_figures(program, theirs, ours))
     if (scipy.io.hb_read(ours) != matrix).nnz:
         raise SystemExit("the library's copy differs from the matrix")
@@ -57,10 +57,10 @@ def measure(program: Path, values: int, repeats: int) -> list[float]:
     for name, time_ours, time_scipy in [
         ("read", read, scipy_read),
         ("write a new file", write, scipy_write),
-        ("replace a file (fsync)", replace, scipy_write),
     ]:
         ratio = time_scipy / time_ours
         print(f"  {name:24}{time_ours:7.3f} s   SciPy {time_scipy:7.3f} s   {ratio:5.1f}x")
+    print(f"  {'replace a file':24}{replace:7.3f} s   elapsed, as it waits for the disk")
     print(f"  {'peak memory':24}{peak / 1e6:7.1f} MB  {peak / size:.2f}x the matrix's own")
     return [read, write]
 
@@ -76,7 +76,7 @@ def main() -> None:
     parser.add_argument("--values", type=int, default=5_000_000, help="default: 5000000")
     parser.add_argument("--repeats", type=int, default=3, help="default: 3")
     args = parser.parse_args()
-    print(f"SciPy {scipy.__version__}, best of {args.repeats}")
+    print(f"SciPy {scipy.__version__}, CPU time, best of {args.repeats}")
     with tempfile.TemporaryDirectory(prefix="warplab-bench-") as folder:
         program = build(Path(folder))
         small = measure(program, args.values // 10, args.repeats)
