@@ -43,7 +43,7 @@ class Leaf:
     path: str  # such as ".maxGridSize[0]"
     name: str  # the parameter's name and the path
     value: Any
-    read_only: bool
+    variable: Variable
 
 
 def _require_fit(name: str, variable: Variable, value: object) -> None:
@@ -69,7 +69,7 @@ def _require_fit(name: str, variable: Variable, value: object) -> None:
 
 def _leaves(
     known: Signatures, name: str, variable: Variable, value: object
-) -> Iterator[tuple[str, object, bool]]:
+) -> Iterator[tuple[str, object, Variable]]:
     if isinstance(value, Mapping):
         if variable.is_pointer or variable.dtype:
             raise Slip(f"{name} is of type {variable.type}, and only a struct takes a dict")
@@ -84,7 +84,7 @@ def _leaves(
     else:
         value = value.item() if isinstance(value, np.generic) else value
         _require_fit(name, variable, value)
-        yield name, value, variable.is_read_only
+        yield name, value, variable
 
 
 def rows_of(known: Signatures, function: Signature, arguments: Sequence[Any]) -> list[list[Leaf]]:
@@ -100,8 +100,8 @@ def rows_of(known: Signatures, function: Signature, arguments: Sequence[Any]) ->
         spread = isinstance(argument, Each)
         parts = [
             [
-                Leaf(at, name.removeprefix(parameter.name), name, part, read_only)
-                for name, part, read_only in _leaves(known, parameter.name, parameter, value)
+                Leaf(at, name.removeprefix(parameter.name), name, part, variable)
+                for name, part, variable in _leaves(known, parameter.name, parameter, value)
             ]
             for value in (argument.values if spread else [argument])
         ]

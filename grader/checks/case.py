@@ -55,18 +55,20 @@ class DataCase(Generator):
     def __init__(self, name: str, seed: int, known: Signatures, seen: Case | None = None) -> None:
         super().__init__(seed, name)
         self.name = name
-        self.about = ""  # describes the case to the student; by default, its first call
+        self.about = ""  # describes the case to the student; by default, its calls do
         self.script = Script()
         self.runs: list[Run] = []
         self._known = known
         self._seen = seen
         self._closed = False
+        self._calls: list[str] = []
 
     def play(self, check: Callable[["DataCase"], None]) -> None:
         with suppress(_NeedsResults):
             check(self)
         if not self.runs:
             raise Slip("this check calls nothing; it needs case.launch or case.call")
+        self.about = self.about.strip() or "; then ".join(self._calls)
         self.script.end_stretch()
 
     def _look(self, needed: bool) -> Case | None:
@@ -132,5 +134,5 @@ class DataCase(Generator):
         results = [] if function.result.is_pointer else list(map(result_name, outputs))
         self.runs.append(Run(len(self.runs), pointer, rows, results, self.script, self._look))
         shown = f"({', '.join(map(_shown, rows[0]))})" if len(rows) == 1 else f", {len(rows)} times"
-        self.about = self.about or head + shown
+        self._calls.append(head + shown)
         return self.runs[-1]

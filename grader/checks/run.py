@@ -25,6 +25,12 @@ def _part(activity: Activity, index: int) -> Activity:
     return activity.parts[index] if index < len(activity.parts) else Activity()
 
 
+def _column(leaves: tuple[Leaf, ...]) -> Array:
+    values = [leaf.value for leaf in leaves]
+    named = any(isinstance(value, str) for value in values)
+    return np.array(values, None if named else leaves[0].variable.dtype)
+
+
 class Run:
     """Its values go by name: a parameter's, "result", or a field's of a struct that is returned.
 
@@ -51,9 +57,11 @@ class Run:
     @property
     def inputs(self) -> dict[str, Array]:
         """Each argument as it was made, with a value for each call where there are several."""
-        columns = zip(*self._rows, strict=True)
-        plain = (column for column in columns if isinstance(column[0].value, int | float | str))
-        numbers = {column[0].name: np.array([leaf.value for leaf in column]) for column in plain}
+        numbers = {
+            column[0].name: _column(column)
+            for column in zip(*self._rows, strict=True)
+            if isinstance(column[0].value, int | float | str)
+        }
         return numbers | {name: memory.values for name, memory in self._arrays.items()}
 
     def values_in(self, sent: dict[str, Array]) -> dict[str, Array]:

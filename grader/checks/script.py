@@ -86,7 +86,7 @@ class Script:
         if isinstance(value, np.ndarray):
             if id(value) not in self.memory:
                 self.place(value, "host" if stub.space == "host" else "device", 0)
-            self.memory[id(value)].written |= not leaf.read_only
+            self.memory[id(value)].written |= not leaf.variable.is_read_only
             return f"@{self.memory[id(value)].slot}"
         if isinstance(value, Handle):
             return f"@{value.slot}"

@@ -57,7 +57,9 @@ def _report(case: Case, name: str, right: Array, likely: Cause, given: str | Non
         return
     first = int(wrong[0])
     label = name if right.size == 1 else f"{name}[{first}]"
-    argument = f"   (for {given} = {case.inputs[given][first]!s})" if given else ""
+    argument = (
+        f"   (for {given} = {case.inputs[given].take(first, mode='wrap')!s})" if given else ""
+    )
     tally = f"   ({wrong.size} of {right.size} values differ)" if right.size > 1 else ""
     raise Failure(
         expected=f"{label} = {case.expected[name][first]!s}{argument}",

@@ -86,6 +86,10 @@ class Reference:
         trouble = find_trouble(run.outcome, channel, parse_record(run.record))
         if trouble or not channel.cases:
             cause = trouble.message if trouble else "it has no cases"
+            if not channel.cases and self.checks.script(point, self.seed) is None:
+                cause += (
+                    f"; @point({point.number}) has no cases=, so the driver must make them in C"
+                )
             raise CourseError(f"the reference of {self.lab.name} POINT {point.number}: {cause}")
         stored = {"channel": run.outcome.channel, "record": _trimmed(run.record)}
         stored["script"] = self._script_digest(point)

@@ -1,7 +1,6 @@
 // Compiles the student's file and hands it to the driver.
 // Every new name defined after the #include starts with "bridge", to keep clear of the student's.
 #include "bridge.h"
-#include "staged.h"
 
 #include "pingpong.cu"
 

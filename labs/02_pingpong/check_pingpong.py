@@ -1,33 +1,64 @@
-"""Lab 02's checks. cases.c and game_cases.c make the cases, and README.md states each rule."""
+"""Lab 02's cases and checks. README.md states each rule."""
 
 import math
-from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from grader.checks import Array, Case, Failure, expect, expect_close, expect_equal, point
+from grader.checks import Array, DataCase, Failure, Run, expect, point, repeated, timed
 from grader.record import Event
 
 LINKS = dict(enumerate(["LINK_PEER", "LINK_NO_UNIFIED_ADDRESSING", "LINK_NO_PEER_ACCESS"]))
 HOST = -1
+DEVICES = 4  # as in lab.toml, so that fixed numbers show
 WAITS = ("cudaDeviceSynchronize", "cudaStreamSynchronize", "cudaEventSynchronize")
 POLLS = ("cudaStreamQuery", "cudaEventQuery")
+# The two players' places, the doubles in a message, and the number of trials or repeats.
+GAMES = {
+    "classic": (0, 1, 10, 50),
+    "other-numbers": (3, 2, 33, 7),
+    "one": (2, 0, 1, 1),
+    "long": (1, 3, 1025, 2),
+    "host": (HOST, 2, 31, 3),
+}
+HOPS = {name: game[:3] for name, game in GAMES.items() if HOST not in game}
+NOT_ASKED = 2**64 - 1
+
+Player = dict[str, Any]
 
 
-def expect_access(case: Case, likely: str) -> None:
+def end_access(case: DataCase) -> Run:
+    return case.call("case_end_access", np.zeros((DEVICES, DEVICES), np.int32), DEVICES)
+
+
+def expect_access(access: Run, likely: str) -> None:
     def pairs(enabled: Array) -> str:
-        found = np.argwhere(enabled.reshape(math.isqrt(enabled.size), -1))
+        found = np.argwhere(enabled.reshape(DEVICES, DEVICES))
         listed = ", ".join(f"{device} to {peer}" for device, peer in found)
         return f"access enabled from {listed}" if listed else "no access enabled"
 
-    expected, got = pairs(case.expected["enabled"]), pairs(case.got["enabled"])
+    expected, got = pairs(access.expected["enabled"]), pairs(access.got["enabled"])
     if got != expected:
         raise Failure(expected, got, likely)
 
 
-@point(1)
-def enable_peers(case: Case) -> None:
-    expected, got = int(case.expected["link"][0]), int(case.got["link"][0])
+@point(
+    1,
+    cases={
+        "peers": ("nothing is missing", 0, 1, {}),
+        "other-numbers": ("nothing is missing", 3, 2, {"not-unified": 0, "no-peers": 1}),
+        "only-b-to-a": ("a cannot access b", 1, 2, {"no-peers": 1}),
+        "only-a-to-b": ("b cannot access a", 1, 2, {"no-peers": 2}),
+        "a-not-unified": ("a has no unified addressing", 2, 3, {"not-unified": 2}),
+        "b-not-unified": ("b has no unified addressing", 2, 3, {"not-unified": 3}),
+    },
+)
+def enable_peers(case: DataCase, about: str, a: int, b: int, faults: dict[str, int]) -> None:
+    case.about = f"a = {a}, b = {b}; {about}"
+    for fault, device in faults.items():
+        case.inject(fault, device)
+    run, access = case.call("enable_peers", a, b), end_access(case)
+    expected, got = int(run.expected["result"][0]), int(run.got["result"][0])
     if got != expected:
         likely = [
             "ask about devices a and b, not fixed numbers",
@@ -36,7 +67,7 @@ def enable_peers(case: Case) -> None:
         ][expected]
         raise Failure(LINKS[expected], LINKS.get(got, str(got)), likely)
     expect_access(
-        case,
+        access,
         "ask everything first, and enable nothing if something is missing"
         if expected
         else "a call enables one way, from the current device: do it from a to b and from b to a, "
@@ -44,48 +75,88 @@ def enable_peers(case: Case) -> None:
     )
 
 
-@point(2)
-def disable_peers(case: Case) -> None:
+@point(2, cases={"first-two": (0, 1, 2), "other-numbers": (3, 1, 0)})
+def disable_peers(case: DataCase, a: int, b: int, third: int) -> None:
+    case.about = f"a = {a}, b = {b}; both are also peers of device {third}"
+    for peers in (a, b), (a, third), (b, third):
+        case.call("enable_peers", *peers)
+    case.set_device(third)
+    case.call("disable_peers", a, b)
     expect_access(
-        case,
+        end_access(case),
         "the wrong peer or a fixed number: with a as the current device disable b, and with b as "
         "the current device disable a",
     )
 
 
-@point(3)
-def new_message(case: Case) -> None:
+@point(3, cases={"classic": 10, "one": 1, "long": 1025})
+def new_message(case: DataCase, count: int) -> None:
+    case.about = f"count = {count}"
+    value, message = case.real(100, 200), case.on_device(np.zeros(count))
+    made = case.call("new_message", count, value)
+    taken = case.call("case_take_message", message, made.pointer, count)
     expect(
-        bool(case.got["pinned"][0]),
+        bool(taken.got["result"][0]),
         "pinned host memory",
         "other memory",
         "malloc gives pageable memory, which a GPU cannot copy from directly; use cudaMallocHost",
     )
-    expect_equal(case, "message", "set each of the `count` doubles in a loop; memset sets bytes")
+    likely = "set each of the `count` doubles in a loop; memset sets bytes"
+    taken.expect(message, value, likely=likely)
 
 
-def expect_boxes(case: Case, inbox: str, outbox: str) -> None:
+def random_message(case: DataCase, count: int) -> Array:
+    return np.floor(case.doubles(count, 1, 1e6)) + 0.5
+
+
+def player(
+    case: DataCase, place: int, opponent: int, outbox: Array, inbox: Array, staging: Array
+) -> Player:
+    device = opponent if place == HOST else place
+    box = case.pinned if place == HOST else case.on_device
+    return {
+        "device": device,
+        "on_host": place == HOST,
+        "count": outbox.size,
+        "outbox": box(outbox, device),
+        "inbox": box(inbox, device),
+        "staging": case.pinned(staging, device),
+        "stream": case.stream(device),
+        "sent": case.event(device, timing=False),
+    }
+
+
+def players(case: DataCase, a: int, b: int, count: int, more: str = "") -> list[Player]:
+    first = "the host" if a == HOST else f"device {a}"
+    case.about = f"{first} and device {b}, count = {count}{more}"
+    return [
+        player(case, *places, random_message(case, count), np.zeros(count), np.zeros(count))
+        for places in ((a, b), (b, a))
+    ]
+
+
+def expect_boxes(run: Run, inbox: str, outbox: str) -> None:
     for name in ("b.inbox", "a.inbox"):
-        expect_equal(case, name, inbox)
+        run.expect(name, likely=inbox)
     for name in ("b.outbox", "a.outbox"):
-        expect_equal(case, name, outbox)
+        run.expect(name, likely=outbox)
 
 
-def expect_hop(case: Case) -> None:
-    """The checks' `from` is player a, and `to` is b."""
+def expect_hop(case: DataCase, hop: str, a: int, b: int, count: int) -> Run:
+    sender, receiver = players(case, a, b, count)
+    run = case.call(hop, receiver, sender)
+    case.call("case_read_inbox", receiver)
 
     def likely(i: int) -> str:
         if i > 0:
             return "only part arrives: copy from.count * sizeof(double) bytes"
         return "from.outbox does not reach to.inbox; a copy names its destination first"
 
-    got = {"to.inbox": case.got["b.inbox"], "from.outbox": case.got["a.outbox"]}
-    sent = case.inputs["a.outbox"]
-    renamed = replace(case, got=got, expected=dict.fromkeys(got, sent))
-    expect_equal(renamed, "to.inbox", likely)
-    expect_equal(renamed, "from.outbox", "a hop must not change the sender's message")
-    other = "a hop must change nothing but to.inbox (here a is `from`, and b is `to`)"
-    expect_boxes(case, other, other)
+    run.expect("to.inbox", likely=likely)
+    run.expect("from.outbox", likely="a hop must not change the sender's message")
+    for name in ("from.inbox", "to.outbox"):
+        run.expect(name, likely="a hop must change nothing but to.inbox")
+    return run
 
 
 def route(copy: Event) -> str:
@@ -93,34 +164,33 @@ def route(copy: Event) -> str:
     return " to ".join(f"device {n}" if kind == "device" else f"{kind} memory" for kind, n in ends)
 
 
-def expect_routes(case: Case, wanted: list[str], likely: str) -> None:
-    routes = list(dict.fromkeys(route(copy) for copy in case.activity.copies))
+def expect_routes(run: Run, wanted: list[str], likely: str) -> None:
+    routes = list(dict.fromkeys(route(copy) for copy in run.activity.copies))
     expected = f"copies from {', then '.join(wanted)}"
     got = f"copies from {', then '.join(routes)}" if routes else "no copy"
     expect(routes == wanted, expected, got, likely)
 
 
-@point(4)
-def hop_direct(case: Case) -> None:
-    expect_hop(case)
-    a, b = case.inputs["devices"]
+@point(4, cases=HOPS)
+def hop_direct(case: DataCase, a: int, b: int, count: int) -> None:
+    run = expect_hop(case, "hop_direct", a, b, count)
     likely = "the message goes by way of the host; cudaMemcpyPeer takes it straight across"
-    expect_routes(case, [f"device {a} to device {b}"], likely)
+    expect_routes(run, [f"device {a} to device {b}"], likely)
 
 
-@point(5)
-def hop_staged(case: Case) -> None:
-    expect_hop(case)
-    a, b = case.inputs["devices"]
+@point(5, cases=HOPS)
+def hop_staged(case: DataCase, a: int, b: int, count: int) -> None:
+    run = expect_hop(case, "hop_staged", a, b, count)
     wanted = [f"device {a} to pinned memory", f"pinned memory to device {b}"]
-    expect_routes(
-        case, wanted, "make two copies: into from.staging, which is pinned, and out of it"
-    )
+    expect_routes(run, wanted, "make two copies: into from.staging, which is pinned, and out of it")
 
 
-@point(6)
-def ping_pong(case: Case) -> None:
-    trials, hops = int(case.inputs["number"][0]), int(case.got["hops"][0])
+@point(6, cases=GAMES)
+def ping_pong(case: DataCase, a: int, b: int, count: int, trials: int) -> None:
+    pair = players(case, a, b, count, f", trials = {trials}")
+    counter = case.call("case_count_hops_in", np.zeros(1, np.int32))
+    run = case.call("ping_pong", "case_counted_hop", *pair, trials)
+    hops = int(counter.got["hops"][0])
     expect(
         hops == trials,
         f"{trials} calls of hop",
@@ -128,13 +198,32 @@ def ping_pong(case: Case) -> None:
         "each trial is one hop, in one direction, made with the parameter `hop`",
     )
     likely = "trial 0 is hop(b, a), then answer(b); trial 1 is hop(a, b), then answer(a); ..."
-    expect_boxes(case, likely, likely)
+    expect_boxes(run, likely, likely)
 
 
-@point(7)
-def arrived(case: Case) -> None:
-    same = bool(case.expected["same"][0])
-    if bool(case.got["same"][0]) == same:
+@point(
+    7,
+    cases={
+        "same": ("all values are as expected", 0, 10, 0, 0),
+        "first": ("the first value is too high", 2, 10, 0, 1),
+        "last": ("the last value is too low", 3, 33, 32, -1),
+        "close": ("one value is off by 1e-9", 0, 31, 7, 1e-9),
+        "nan": ("one value is NaN", 0, 31, 5, math.nan),
+        "long": ("all values are as expected", 3, 1025, 0, 0),
+        "host": ("the player is the host, and all is as expected", HOST, 1, 0, 0),
+        "host-differs": ("the player is the host, and one value differs", HOST, 9, 4, 1),
+    },
+)
+def arrived(case: DataCase, about: str, place: int, count: int, where: int, change: float) -> None:
+    case.about = f"{about}; count = {count}"
+    expected, other, same = random_message(case, count), random_message(case, count), change == 0
+    inbox = expected.copy()
+    inbox[where] += change
+    # The outbox and the staging buffer hold whatever would lead to the wrong verdict.
+    misleading = other if same else expected
+    p = player(case, place, 1, misleading.copy(), inbox, misleading.copy())
+    case.set_device(p["device"])
+    if bool(case.call("arrived", p, expected).got["result"][0]) == same:
         return
     likely = {
         "close": "a copy changes no bit, so compare exactly, as doubles",
@@ -148,9 +237,13 @@ def arrived(case: Case) -> None:
     raise Failure(str(same).lower(), str(not same).lower(), likely)
 
 
-@point(8)
-def time_hop(case: Case) -> None:
-    activity, repeats = case.activity, int(case.inputs["number"][0])
+@point(8, cases=GAMES)
+def time_hop(case: DataCase, a: int, b: int, count: int, repeats: int) -> None:
+    sender, receiver = players(case, a, b, count, f", repeats = {repeats}")
+    apart = case.real(1, 2)
+    case.inject("elapsed-ms", apart)
+    run = case.call("time_hop", "case_hop", receiver, sender, repeats)
+    activity = run.activity
     records = [call["seq"] for call in activity.calls_named("cudaEventRecord")]
     readings = activity.calls_named("cudaEventElapsedTime")
     expect(
@@ -168,17 +261,17 @@ def time_hop(case: Case) -> None:
     )
     hops = [copy["seq"] for copy in activity.copies]
     spans = list(zip(records[::2], records[1::2], strict=False))
-    timed = sum(start < hop < stop for hop in hops for start, stop in spans)
+    between = sum(start < hop < stop for hop in hops for start, stop in spans)
     likely = "record one event before the loop of `repeats` hops and the other after it"
-    expect(timed == repeats, f"{repeats} hops between the events", str(timed), likely)
+    expect(between == repeats, f"{repeats} hops between the events", str(between), likely)
     expect(
         hops[0] < records[0],
         "a hop before the first event",
         "none",
         "the first hop pays for set-up, so make one that is not timed",
     )
-    expect_equal(case, "b.inbox", "the hops must go from `from` to `to`: hop(to, from)")
-    device = int(case.inputs["devices"][case.inputs["devices"] != HOST][0])
+    run.expect("to.inbox", likely="the hops must go from `from` to `to`: hop(to, from)")
+    device = sender["device"]
     created = [call["device"] for call in activity.calls_named("cudaEventCreate")]
     expect(
         set(created) == {device},
@@ -191,8 +284,8 @@ def time_hop(case: Case) -> None:
     likely = "cudaEventDestroy is missing"
     expect(destroyed == len(created), f"{len(created)} events destroyed", str(destroyed), likely)
 
-    milliseconds = float(case.inputs["milliseconds"][0]) * len(spans)
-    expected, got = milliseconds / 1e3 / repeats, float(case.got["seconds"][0])
+    milliseconds = apart * len(spans)
+    expected, got = milliseconds / 1e3 / repeats, float(run.got["result"][0])
     if not math.isclose(got, expected, rel_tol=1e-5):
         raise Failure(
             f"{expected:.6g} seconds   (the events were {milliseconds:.6g} ms apart)",
@@ -202,9 +295,18 @@ def time_hop(case: Case) -> None:
         )
 
 
-@point(9)
-def sweep(case: Case) -> None:
-    sizes, asked = case.expected["asked"].tolist(), sorted(set(case.got["asked"].tolist()))
+@point(9, cases={"exact": (18, 0), "noisy": (24, 0.1), "gigabytes": (30, 0.1)})
+def sweep(case: DataCase, steps: int, noise: float) -> None:
+    sizes = [8 << i for i in range(steps)]
+    case.about = f"most_bytes = {sizes[-1]}, times {'near' if noise else 'on'} a line"
+    line = case.real(2e-6, 2e-5) + (8 << np.arange(32)) / case.real(5e9, 5e10)
+    seconds, room = (
+        line * case.doubles(32, 1 - noise, 1 + noise),
+        np.full(256, NOT_ASKED, np.uint64),
+    )
+    link = case.call("case_make_link", seconds, seconds.size, room, room.size)
+    run = case.call("sweep", "case_link_seconds", sizes[-1])
+    asked = sorted(set(link.got["asked"].tolist()) - {NOT_ASKED})
     shown = asked if len(asked) <= 4 else [*asked[:3], "...", asked[-1]]
     expect(
         asked == sizes,
@@ -219,12 +321,12 @@ def sweep(case: Case) -> None:
     }
     for name, likely in causes.items():
         # The weights make the sums well conditioned, so a few digits cover any order or float.
-        tolerance = 1e-4 * np.abs(case.expected[name])
-        expect_close(case, name, tolerance, likely if case.name == "exact" else weights)
+        tolerance = 1e-4 * np.abs(run.expected[name])
+        run.expect(name, within=tolerance, likely=weights if noise else likely)
 
 
-def expect_side_by_side(case: Case) -> None:
-    copies = case.activity.copies
+def expect_side_by_side(run: Run) -> None:
+    copies = run.activity.copies
     streams = {copy["stream"] for copy in copies if copy["async"]} - {0}
     expect(
         len(copies) == len(streams) == 2,
@@ -237,8 +339,8 @@ def expect_side_by_side(case: Case) -> None:
     held_back = any(
         first["seq"] < record["seq"] < wait["seq"] < second["seq"]
         and (record["stream"], wait["stream"]) == (first["stream"], second["stream"])
-        for record in case.activity.calls_named("cudaEventRecord")
-        for wait in case.activity.calls_named("cudaStreamWaitEvent")
+        for record in run.activity.calls_named("cudaEventRecord")
+        for wait in run.activity.calls_named("cudaStreamWaitEvent")
     )
     expect(
         not held_back,
@@ -248,16 +350,17 @@ def expect_side_by_side(case: Case) -> None:
     )
 
 
-@point(10)
-def exchange(case: Case) -> None:
+@point(10, cases={name: game[:3] for name, game in GAMES.items()})
+def exchange(case: DataCase, a: int, b: int, count: int) -> None:
+    run = case.call("exchange", *players(case, a, b, count))
     expect_boxes(
-        case,
+        run,
         "each inbox must get all of the other player's outbox, as it was before any answer",
         "each player must answer_async() once, after its message has arrived",
     )
-    expect_side_by_side(case)
-    if HOST not in case.inputs["devices"]:  # the host's own answer has to wait
-        waits = case.activity.calls_named(*WAITS, *POLLS)
+    expect_side_by_side(run)
+    if a != HOST:  # the host's own answer has to wait
+        waits = run.activity.calls_named(*WAITS, *POLLS)
         expect(
             not waits,
             "no waiting on the host",
@@ -265,3 +368,14 @@ def exchange(case: Case) -> None:
             "let the streams wait for each other, with cudaEventRecord and cudaStreamWaitEvent, "
             "and use answer_async",
         )
+
+
+@timed(10, "64 MiB each way between the host and the GPU")
+def time_exchange(case: DataCase) -> None:
+    def box(value: float) -> Array:
+        return repeated(np.full(1024, value), 2**23)
+
+    host = player(case, HOST, 0, box(100.0), box(0.0), box(0.0))
+    run = case.call("exchange", host, player(case, 0, HOST, box(200.0), box(0.0), box(0.0)))
+    run.expect("a.inbox", 200)
+    run.expect("b.inbox", 100)

@@ -18,7 +18,4 @@ void play_exchange(struct route route);
 // Times hops of many sizes each way, and then both ways at once.
 void measure_route(struct route route);
 
-// One exchange of a `struct pair`, in the form that timed_seconds takes.
-void exchange_and_wait(void *pair);
-
 #endif

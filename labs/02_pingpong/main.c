@@ -7,7 +7,6 @@
 #include "game.h"
 #include "lab.h"
 #include "points.h"
-#include "staged.h"
 
 #define USAGE "./lab02 [DEVICE_A DEVICE_B] [--no-peer]"
 
@@ -33,10 +32,10 @@ static void print_devices(struct route route) {
 }
 
 // Sets the route's hop, unless that has to wait for POINT 1.
-static void connect_devices(struct route *route) {
+static void connect_devices(struct route *route, bool no_peer) {
     if (!lab_can_show("The route", (int[]){POINT_ENABLE_PEERS, 0}))
         return;
-    enum link link = bridge.enable_peers(route->a, route->b);
+    enum link link = no_peer ? LINK_NO_PEER_ACCESS : bridge.enable_peers(route->a, route->b);
     route->hop = link == LINK_PEER ? bridge.hop_direct : bridge.hop_staged;
     route->hop_point = link == LINK_PEER ? POINT_HOP_DIRECT : POINT_HOP_STAGED;
     if (link == LINK_PEER)
@@ -48,7 +47,7 @@ static void connect_devices(struct route *route) {
 }
 
 int main(int argc, char **argv) {
-    check_if_asked(argc, argv, run_cases);
+    (void)argc;
     bool no_peer = false;
     const char *words[2] = {"0", "1"};
     const struct lab_option known[] = {{.name = "--no-peer", .flag = &no_peer}, {0}};
@@ -69,12 +68,11 @@ int main(int argc, char **argv) {
         route = (struct route){.a = HOST, .b = 0};
     print_devices(route);
     if (route.a == HOST || route.b == HOST) {
-        route.hop = hop_anywhere;
+        route.hop = hop_with_host;
         printf("Route: between the host and device %d%s\n", route.a == HOST ? route.b : route.a,
                devices == 1 ? ", as there is only one GPU" : "");
     } else {
-        staged_without_peers = no_peer ? route.a : NO_DEVICE;
-        connect_devices(&route);
+        connect_devices(&route, no_peer);
     }
     fflush(stdout);
 

@@ -77,7 +77,7 @@ static void sweep_one_way(hop_function hop, struct player to, struct player from
            fit.bandwidth / 1e9, 100 * worst);
 }
 
-void exchange_and_wait(void *pair) {
+static void exchange_and_wait(void *pair) {
     const struct pair *players = pair;
     bridge.exchange(players->a, players->b);
     pair_wait(*players);

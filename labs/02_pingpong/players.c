@@ -62,8 +62,6 @@ void player_copy(struct player p, double *to, const double *from) {
     device_wait();
 }
 
-void hop_anywhere(struct player to, struct player from) {
+void hop_with_host(struct player to, struct player from) {
     CUDA_CHECK(cudaMemcpy(to.inbox, from.outbox, from.count * sizeof(double), cudaMemcpyDefault));
-    if (!to.on_host && !from.on_host) // only between devices can cudaMemcpy return early
-        CUDA_CHECK(cudaDeviceSynchronize());
 }

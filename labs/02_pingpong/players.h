@@ -18,7 +18,7 @@ void pair_destroy(struct pair pair);
 // Copies a message between any two places of the player's or the host's, and waits.
 void player_copy(struct player p, double *to, const double *from);
 
-// The hop for a game with the host, and for checks that must not rest on POINTs 4 and 5.
-void hop_anywhere(struct player to, struct player from);
+// The hop for a game with the host.
+void hop_with_host(struct player to, struct player from);
 
 #endif

@@ -15,8 +15,4 @@ enum {
     POINT_EXCHANGE,
 };
 
-// Run the grader's cases for one POINT.
-void run_cases(int point);
-void run_game_cases(int point);
-
 #endif

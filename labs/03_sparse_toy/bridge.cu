@@ -28,17 +28,10 @@ template <typename T> __device__ T apply(T v, struct job job) {
     return v;
 }
 
-template <typename T> __global__ void bridge_operate_once(T *values, enum op op) {
-    values[threadIdx.x] = bridge_operate(values[threadIdx.x], op);
-}
-
 template <typename T> constexpr struct bridge_kernels bridge_kernels_for() {
     return {
         [](void *values, int count, struct job job, struct shape shape, cudaStream_t stream) {
             map_values<<<shape.blocks, shape.threads, 0, stream>>>((T *)values, count, job);
-        },
-        [](void *values, int count, int op) {
-            bridge_operate_once<<<1, count>>>((T *)values, (enum op)op);
         },
         [](void *values, const int *start, int cols, struct job job) {
             map_by_column((T *)values, start, cols, job);
@@ -57,15 +50,8 @@ const struct bridge_kernels bridge_int = bridge_kernels_for<int>();
 const struct bridge_kernels bridge_float = bridge_kernels_for<float>();
 const struct bridge_kernels bridge_double = bridge_kernels_for<double>();
 
-const struct bridge_op bridge_standard_ops[4] = {
-    {"toy", OP_TOY}, {"div", OP_DIV}, {"add", OP_ADD}, {"none", OP_NONE}};
-
 const char bridge_type[] = BRIDGE_TEXT(LAB_TYPE);
 const struct bridge_op bridge_chosen_op = {BRIDGE_TEXT(LAB_OP_NAME), LAB_OP};
-
-int bridge_operate_int(int v, int op) {
-    return operate_int(v, (enum op)op);
-}
 
 struct shape bridge_column_shape(int length) {
     return column_shape(length);

@@ -14,7 +14,6 @@ typedef void bridge_map(void *values, const int *start, int cols, struct job job
 struct bridge_kernels {
     void (*map_values)(void *values, int count, struct job job, struct shape shape,
                        cudaStream_t stream);
-    void (*operate_once)(void *values, int count, int op);
     bridge_map *by_column, *at_once, *in_packs;
 };
 
@@ -26,13 +25,10 @@ struct bridge_op {
     int code;
 };
 
-extern const struct bridge_op bridge_standard_ops[4];
-
 // TYPE and OP of this build.
 extern const char bridge_type[];
 extern const struct bridge_op bridge_chosen_op;
 
-int bridge_operate_int(int v, int op);
 struct shape bridge_column_shape(int length);
 struct rates bridge_measure(int op, int repeats, int count, int value_bytes, double seconds);
 void bridge_transpose_times(float *y, const float *values, const int *start, const int *row,

@@ -1,18 +1,22 @@
-"""Lab 03's checks. cases.c makes the cases, and README.md states each rule enforced here."""
+"""Lab 03's cases and checks. README.md states each rule."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from grader.checks import (
-    Case,
+    Array,
+    DataCase,
+    Run,
+    at_most,
+    each,
     expect,
-    expect_close,
-    expect_count,
-    expect_equal,
-    expect_kernels_wrote,
+    near,
     point,
+    repeated,
     rounding_bound,
+    timed,
 )
 
 MOST_STREAMS = 8
@@ -24,13 +28,30 @@ FORMULAS = {
     "add": "add is v + (v + v*v)",
     "none": "none returns v as it is",
 }
+TYPES: dict[str, Any] = {"float": np.float32, "double": np.float64, "int": np.int32}
+ROWS = 2600
+# A matrix by its columns' lengths: a pattern that is repeated over so many columns.
+LAYOUTS = {
+    "one": ("one value", 1, [1]),
+    "short": ("one column of 31 values", 1, [31]),
+    "warps": ("columns of 31, 32 and 33 values", 3, [31, 32, 33]),
+    "past-block": ("one column of 1025 values", 1, [1025]),
+    "gaps": ("columns of 0, 5, 0, 0, 33 and 0 values", 6, [0, 5, 0, 0, 33, 0]),
+    "empty": ("two columns and no values", 2, [0]),
+    "many": ("100 columns of 1 to 40 values", 100, [3, 40, 1, 17, 8, 2, 29]),
+    "large": ("13 columns, 20011 values", 13, [2503, 1, 1873]),
+}
+MAPS = {f"{layout}-{kind}": (layout, kind) for kind in TYPES for layout in LAYOUTS}
 
 
-@point(1)
-def operate(case: Case) -> None:
-    op = case.name.partition("-")[0]
-    dtype = case.inputs["v"].dtype
-    v = case.inputs["v"].astype(np.float64)
+@point(1, cases={f"{op}-{kind}": (op, kind) for kind in ("float", "double") for op in FORMULAS})
+def operate(case: DataCase, op: str, kind: str) -> None:
+    case.about = f"{op}, once, on {kind} values"
+    # Clear of 0 and -1, where div has no answer.
+    drawn = case.doubles(61, np.resize([0.1, -4], 61), np.resize([4, -1.25], 61))
+    values = np.array([2, 0.5, -3, *drawn], TYPES[kind])
+    run = case.call(f"operate<{kind}>", each(values), f"OP_{op.upper()}")
+    v = values.astype(np.float64)
     # Each formula takes at most 4 roundings, which err relative to its terms' magnitudes.
     terms = np.abs(v) + v * v
     magnitude = {
@@ -41,79 +62,123 @@ def operate(case: Case) -> None:
     }[op]
 
     def likely(i: int) -> str:
-        if math.isclose(case.got["result"][i], case.expected["result"][i], rel_tol=1e-4):
+        if math.isclose(run.got["result"][i], run.expected["result"][i], rel_tol=1e-4):
             return "digits are lost on the way: keep every variable and function in type T"
         return f"the formula: {FORMULAS[op]}"
 
-    expect_close(case, "result", 2 * rounding_bound(4, dtype) * magnitude, likely, given="v")
+    tolerance = 2 * rounding_bound(4, values.dtype) * magnitude
+    run.expect("result", within=tolerance, likely=likely, given="v")
 
 
-@point(2)
-def operate_int(case: Case) -> None:
-    op = case.name.partition("-")[0]
+@point(2, cases={f"{op}-int": op for op in FORMULAS})
+def operate_int(case: DataCase, op: str) -> None:
+    case.about = f"{op}, once, on int values"
+    values = [2, 1, -2, -3, 0, -1, 1291, 46341, 65536, -65536, 2**31 - 1, -(2**31)]
+    values += case.ints(52, -(2**31), 2**31 - 1).tolist()
+    # A device wraps silently, so it is the host that shows up undefined arithmetic.
+    on_host = case.call("operate_int", each(values), f"OP_{op.upper()}")
+    on_device = case.call("operate_int", each(values), f"OP_{op.upper()}", on_device=True)
 
     def likely(i: int) -> str:
-        v = int(case.inputs["v"][i])
+        v = values[i]
         if op == "div" and v in (0, -1):
             return "v + v*v is 0 here, and dividing by zero must give 0"
         if op == "div":
             return f"{FORMULAS[op]}, with the divisor wrapped to 32 bits and the division signed"
         return f"{FORMULAS[op]}, wrapped to 32 bits; float and double do not wrap"
 
-    expect_equal(case, "result", likely, given="v")
-    expect_equal(case, "host_result", likely, given="v")
+    on_device.expect("result", likely=likely, given="v")
+    on_host.expect("result", likely=likely, given="v")
 
 
-@point(3)
-def column_shape(case: Case) -> None:
+@point(
+    3,
+    cases={
+        "one-warp": (1, 31),
+        "edge-of-warp": (32, 33),
+        "one-block": (64, 1024),
+        "two-blocks": (1025, 2048),
+        "long": (2049, 10_000_000),
+    },
+)
+def column_shape(case: DataCase, least: int, most: int) -> None:
+    case.about = f"columns of {least} to {most} values"
+    run = case.call("column_shape", each([least, most, *case.ints(30, least, most)]))
     threads = "threads must be the length rounded up to a multiple of 32, and at most 1024"
-    expect_equal(case, "threads", threads, given="length")
-    expect_equal(case, "blocks", "blocks must be length / threads, rounded up", given="length")
+    run.expect("threads", likely=threads, given="length")
+    run.expect("blocks", likely="blocks must be length / threads, rounded up", given="length")
 
 
-def expect_mapped(case: Case, skipped: str) -> None:
-    before = case.inputs["values"]
+def starts_of(lengths: Array) -> Array:
+    return np.append(0, np.cumsum(lengths)).astype(np.int32)
+
+
+def column_lengths(layout: str) -> Array:
+    _, cols, pattern = LAYOUTS[layout]
+    return np.resize(pattern, cols)
+
+
+def start_map(case: DataCase, function: str, values: Array, lengths: Array, job: Any) -> Run:
+    """As ./lab03 does it."""
+    if not function.startswith("map_packs"):
+        return case.call(function, case.on_device(values), starts_of(lengths), lengths.size, job)
+    packs = values.nbytes // 16
+    return case.launch(function, packs // 256 + 1, 256, values, values.size, job)
+
+
+def expect_mapped(case: DataCase, function: str, layout: str, kind: str, skipped: str) -> Run:
+    case.about = f"{LAYOUTS[layout][0]}, as {kind}"
+    lengths = column_lengths(layout)
+    # Every value changes at every step, so one that is skipped or mapped twice shows.
+    step, least, most = ("CLASSIC", 0.5, 0.6) if kind == "float" else ("ADD_ONE", -1e6, 1e6)
+    values = case.doubles(int(lengths.sum()), least, most).astype(TYPES[kind])
+    job = {"repeats": 2, "step": f"job::JOB_{step}"}
+    run = start_map(case, f"{function}<{kind}>", values, lengths, job)
 
     def likely(i: int) -> str:
-        if case.got["values"][i] != before[i]:
+        if run.got["values"][i] != values[i]:
             return "this value is mapped more than once, or not by apply(v, job)"
         return f"this value is never mapped: {skipped}"
 
-    expect_equal(case, "values", likely)
-    expect_kernels_wrote(case, before.nbytes)
+    run.expect(values, likely=likely)
+    run.expect_kernels_wrote(values.nbytes)
+    return run
 
 
-def expect_traffic(case: Case, factor: float, requests: str) -> None:
+def time_map(case: DataCase, function: str, cols: int, length: int) -> None:
+    pattern = np.arange(length, dtype=np.float32)
+    values, job = repeated(pattern, cols * length), {"repeats": 1, "step": "job::JOB_ADD_ONE"}
+    run = start_map(case, f"{function}<float>", values, np.full(cols, length), job)
+    run.expect(values, pattern + 1)
+
+
+def expect_traffic(run: Run, factor: float, requests: str) -> None:
     """Small cases are all edge, so only the large ones are held to the reference's counts."""
-    if case.inputs["values"].size < MANY_VALUES:
-        return
-    for counter in ("ld_requests", "st_requests"):
-        expect_count(case, counter, factor, 16, requests)
-    for counter in ("ld_sectors", "st_sectors"):
-        expect_count(
-            case, counter, factor, 16, "neighbouring threads do not take neighbouring data"
-        )
+    if run.inputs["values"].size >= MANY_VALUES:
+        most, sectors = near(factor, 16), "neighbouring threads do not take neighbouring data"
+        run.expect_counts(requests, ld_requests=most, st_requests=most)
+        run.expect_counts(sectors, ld_sectors=most, st_sectors=most)
 
 
-@point(4)
-def map_by_column(case: Case) -> None:
-    expect_mapped(case, "column c starts at values[start[c]], and `start` already counts from 0")
-    columns = np.count_nonzero(np.diff(case.inputs["start"]))
-    launches = len(case.activity.launches)
+@point(4, cases=MAPS)
+def map_by_column(case: DataCase, layout: str, kind: str) -> None:
+    skipped = "column c starts at values[start[c]], and `start` already counts from 0"
+    run = expect_mapped(case, "map_by_column", layout, kind, skipped)
+    columns, launches = np.count_nonzero(column_lengths(layout)), len(run.activity.launches)
     expect(
         launches == columns,
         f"{columns} launches, one for each column that has values",
         f"{launches}",
         "this POINT keeps a launch for each column; POINT 5 is the single launch",
     )
-    created = case.activity.count_calls("cudaStreamCreate")
+    created = run.activity.count_calls("cudaStreamCreate")
     expect(
         created <= MOST_STREAMS,
         f"at most {MOST_STREAMS} streams created",
         f"{created}",
         "a stream is created for each column; create a few before the loop and share them",
     )
-    destroyed = case.activity.count_calls("cudaStreamDestroy")
+    destroyed = run.activity.count_calls("cudaStreamDestroy")
     expect(
         destroyed == created,
         f"{created} streams destroyed, as many as were created",
@@ -122,14 +187,20 @@ def map_by_column(case: Case) -> None:
     )
 
 
-@point(5)
-def map_at_once(case: Case) -> None:
-    expect_mapped(case, "there are start[cols] values, and the number of blocks must be rounded up")
-    launches = case.activity.launches
+@timed(4, "2,000 columns of 50 values", traffic=2 * 4 * 2000 * 50)
+def time_by_column(case: DataCase) -> None:
+    time_map(case, "map_by_column", 2000, 50)
+
+
+@point(5, cases=MAPS)
+def map_at_once(case: DataCase, layout: str, kind: str) -> None:
+    skipped = "there are start[cols] values, and the number of blocks must be rounded up"
+    run = expect_mapped(case, "map_at_once", layout, kind, skipped)
+    launches = run.activity.launches
     expect(
         len(launches) <= 1, "one launch", f"{len(launches)}", "there is still a loop of launches"
     )
-    if case.inputs["values"].size >= MANY_VALUES:
+    if run.inputs["values"].size >= MANY_VALUES:
         blocks = math.prod(launches[0]["grid"])
         threads = blocks * math.prod(launches[0]["block"])
         expect(
@@ -138,19 +209,42 @@ def map_at_once(case: Case) -> None:
             f"{blocks} and {threads}",
             "the grid is too small to keep every multiprocessor busy; size it from the count",
         )
-    expect_traffic(case, 2, "most lanes of each warp are idle; use blocks of whole warps")
+    expect_traffic(run, 2, "most lanes of each warp are idle; use blocks of whole warps")
 
 
-@point(6)
-def map_packs(case: Case) -> None:
-    expect_mapped(case, "the tail after the last whole pack needs mapping too, as does each pack")
+@timed(5, "2^26 floats", traffic=2 * 4 * 2**26)
+def time_at_once(case: DataCase) -> None:
+    time_map(case, "map_at_once", 2**10, 2**16)
+
+
+@point(6, cases=MAPS)
+def map_packs(case: DataCase, layout: str, kind: str) -> None:
+    skipped = "the tail after the last whole pack needs mapping too, as does each pack"
+    run = expect_mapped(case, "map_packs", layout, kind, skipped)
     expect_traffic(
-        case, 1.25, "values move one by one; copy a whole Pack<T> to a variable, and back whole"
+        run, 1.25, "values move one by one; copy a whole Pack<T> to a variable, and back whole"
     )
 
 
-@point(7)
-def measure(case: Case) -> None:
+@timed(6, "2^26 floats", traffic=2 * 4 * 2**26)
+def time_packs(case: DataCase) -> None:
+    time_map(case, "map_packs", 2**10, 2**16)
+
+
+@point(
+    7,
+    cases={
+        "toy": ("toy", 1, 1, 4),
+        "div": ("div", 10, 33, 8),
+        "add": ("add", 7, 1025, 4),
+        "none": ("none", 10, 31, 4),
+        "huge": ("toy", 1000, 2_000_000_000, 8),
+    },
+)
+def measure(case: DataCase, op: str, repeats: int, count: int, value_bytes: int) -> None:
+    case.about = f"{op}, repeats = {repeats}, count = {count}, value_bytes = {value_bytes}"
+    seconds = case.real(1e-4, 1e-2)
+    run = case.call("measure", f"OP_{op.upper()}", repeats, count, value_bytes, seconds)
     causes = {
         "flops": "v *= v + v*v has three flops, as have div and add, and none has 0",
         "flops_per_byte": "each value is loaded once and stored once, however many operations it "
@@ -159,17 +253,28 @@ def measure(case: Case) -> None:
     }
     for name, likely in causes.items():
         # A few roundings in float are close enough.
-        expect_close(case, name, rounding_bound(8, np.float32) * case.expected[name], likely)
+        run.expect(name, within=rounding_bound(8, np.float32) * run.expected[name], likely=likely)
 
 
-@point(8)
-def transpose_times(case: Case) -> None:
-    lengths = np.diff(case.inputs["start"])
-    terms = np.abs(case.inputs["values"] * case.inputs["x"][case.inputs["row"]])
+def start_product(case: DataCase, values: Array, lengths: Array, row: Array, x: Array) -> Run:
+    cols, start = lengths.size, starts_of(lengths)
+    y = np.full(cols, np.nan, np.float32)  # so that a sum that is never stored shows
+    return case.launch("transpose_times", cols // 4 + 1, 128, y, values, start, row, cols, x)
+
+
+@point(8, cases={layout: layout for layout in LAYOUTS})
+def transpose_times(case: DataCase, layout: str) -> None:
+    case.about, lengths = LAYOUTS[layout][0], column_lengths(layout)
+    # Each column holds a run of neighbouring rows, with one gap so that they cannot be guessed.
+    runs = [case.integer(1, 64) + np.arange(n) + (np.arange(n) > 0) for n in lengths]
+    row = np.concatenate(runs).astype(np.int32)
+    values, x = case.floats(row.size, -1, 1), case.floats(ROWS, 0.5, 1.5)
+    run = start_product(case, values, lengths, row, x)
+    terms = np.abs(values.astype(np.float64) * x[row])
     magnitude = np.bincount(np.repeat(np.arange(lengths.size), lengths), terms, lengths.size)
 
     def likely(c: int) -> str:
-        if np.isnan(case.got["y"][c]):
+        if np.isnan(run.got["y"][c]):
             return (
                 "y[c] starts as NaN: store into it, for an empty column too, and do not add to it"
             )
@@ -178,16 +283,25 @@ def transpose_times(case: Case) -> None:
             f"from start[c] to start[c + 1] - 1, which is {lengths[c]} terms here"
         )
 
-    atomics = case.activity.total("atomics")
-    expect(
-        atomics == 0,
-        "no atomics",
-        f"{atomics}",
+    run.expect_counts(
         "atomics add in the order in which threads arrive, and a float sum's last bits depend on "
         "the order; add the lanes' sums with shuffles",
+        atomics=at_most(0),
     )
-    expect_close(case, "y", 2 * rounding_bound(lengths + 1, np.float32) * magnitude, likely)
+    run.expect("y", within=2 * rounding_bound(lengths + 1, np.float32) * magnitude, likely=likely)
     if terms.size >= MANY_VALUES:
         shared_out = "a column's entries are not shared out so that lane i takes i, i + 32, ..."
-        expect_count(case, "ld_requests", 2, 16, shared_out)
-        expect_count(case, "ld_sectors", 2, 16, shared_out)
+        run.expect_counts(shared_out, ld_requests=near(2, 16), ld_sectors=near(2, 16))
+
+
+@timed(8, "32,768 columns of 1,024 values", traffic=(4 + 4) * 2**25)
+def time_product(case: DataCase) -> None:
+    """The values are small whole numbers, so every order of addition gives the exact sum."""
+    cols, length, different = 2**15, 2**10, 2**8
+    row = (np.arange(different)[:, None] * 65 + np.arange(length)).astype(np.int32)
+    values, x = (row % 13).astype(np.float32), case.ints(cols, 1, 9, np.float32)
+    entries = cols * length
+    run = start_product(
+        case, repeated(values, entries), np.full(cols, length), repeated(row, entries), x
+    )
+    run.expect("y", np.resize((values * x[row]).sum(axis=1), cols))

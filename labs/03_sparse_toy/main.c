@@ -111,7 +111,7 @@ static void print_column_sums(const struct matrix *m, enum method method) {
 }
 
 int main(int argc, char **argv) {
-    check_if_asked(argc, argv, run_cases);
+    (void)argc;
     struct options options = parse_options(argv);
     const struct value_type *type = chosen_type();
     struct job job = choose_job(type, options.repeats);

@@ -80,10 +80,8 @@ void multiply_transposed(float *y, const struct matrix *m, const float *x, bool 
         device_wait();
         ladder_forget(plan);
     } else {
-        check_call();
         bridge_transpose_times(device_y, device_values, device_start, device_row, m->cols,
                                device_x);
-        check_return();
         device_wait();
     }
 

@@ -13,7 +13,4 @@ enum {
     POINT_PRODUCT,
 };
 
-// Runs the grader's cases for one POINT.
-void run_cases(int point);
-
 #endif

@@ -6,9 +6,9 @@
 
 #include "lab.h"
 
-const struct value_type type_int = {"int", sizeof(int), CHECK_INT, &bridge_int};
-const struct value_type type_float = {"float", sizeof(float), CHECK_FLOAT, &bridge_float};
-const struct value_type type_double = {"double", sizeof(double), CHECK_DOUBLE, &bridge_double};
+const struct value_type type_int = {"int", sizeof(int), &bridge_int};
+const struct value_type type_float = {"float", sizeof(float), &bridge_float};
+const struct value_type type_double = {"double", sizeof(double), &bridge_double};
 
 const struct value_type *chosen_type(void) {
     if (strcmp(bridge_type, type_int.name) == 0)

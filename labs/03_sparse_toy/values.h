@@ -3,12 +3,10 @@
 #define SPARSE_VALUES_H
 
 #include "bridge.h"
-#include "check.h"
 
 struct value_type {
     const char *name;
     size_t size;
-    enum check_type code;
     const struct bridge_kernels *kernels;
 };
 

@@ -4,8 +4,6 @@
 
 #include "montecarlo.cu"
 
-static_assert(sizeof(curandState) == CURAND_STATE_WORDS * sizeof(uint32_t), "cuRAND has changed");
-
 // WarpStandard's tables, by David B. Thomas.
 __device__ int bridge_q0[32] = {29, 24, 5,  23, 14, 26, 11, 31, 9,  3,  1,  28, 0, 2, 22, 20,
                                 18, 15, 27, 13, 10, 16, 8,  17, 25, 12, 19, 30, 7, 6, 4,  21};
@@ -86,52 +84,8 @@ const struct bridge_generator bridge_mwc = {
     },
 };
 
-// The rest serves the checks.
-
-__global__ void bridge_one_thread_sums(uint64_t *sums, const uint64_t *values, int count) {
-    if (threadIdx.x != THREADS - 1) // the last, so that too small a block shows
-        return;
-    uint64_t sum = 0;
-    for (int i = blockIdx.x; i < count; i += gridDim.x)
-        sum += values[i];
-    sums[blockIdx.x] = sum;
-}
-
 const sum_kernel bridge_sum_shared = sum_shared;
 const sum_kernel bridge_sum_shuffled = sum_shuffled;
-const sum_kernel bridge_sum_slowly = bridge_one_thread_sums;
-
-void bridge_sum(sum_kernel kernel, uint64_t *sums, const uint64_t *values, int count, int blocks) {
-    kernel<<<blocks, THREADS>>>(sums, values, count);
-}
-
-__global__ void bridge_step_warp(uint32_t *out, const uint32_t *words, int steps) {
-    struct warp_lane me = bridge_lane(words[threadIdx.x]);
-    for (int step = 0; step < steps; step++)
-        out[step * blockDim.x + threadIdx.x] = warp_next(&me);
-}
-
-void bridge_warp_outputs(uint32_t *out, const uint32_t *words, int threads, int steps) {
-    bridge_step_warp<<<1, threads>>>(out, words, steps);
-}
-
-__global__ void bridge_step_mwc(uint32_t *out, const uint64_t *states, int steps) {
-    uint64_t state = states[threadIdx.x];
-    for (int step = 0; step < steps; step++)
-        out[step * blockDim.x + threadIdx.x] = mwc_next(&state);
-}
-
-void bridge_mwc_outputs(uint32_t *out, const uint64_t *states, int threads, int steps) {
-    bridge_step_mwc<<<1, threads>>>(out, states, steps);
-}
-
-__global__ void bridge_seek_each(uint64_t *samples, uint64_t origin) {
-    samples[threadIdx.x] = mwc_seek(origin, samples[threadIdx.x]);
-}
-
-void bridge_mwc_seek(uint64_t *samples, int count, uint64_t origin) {
-    bridge_seek_each<<<1, count>>>(samples, origin);
-}
 
 struct share bridge_share_of(uint64_t samples, int thread, int threads) {
     return share_of(samples, thread, threads);

@@ -9,9 +9,6 @@
 extern "C" {
 #endif
 
-// A curandState as 32-bit words, of which the first XORWOW_WORDS are the generator.
-enum { CURAND_STATE_WORDS = 12, XORWOW_WORDS = 6 };
-
 struct bridge_generator {
     size_t state_bytes;
     void (*seed)(void *states, uint64_t seed, const struct share *shares, int blocks);
@@ -21,19 +18,10 @@ struct bridge_generator {
 
 extern const struct bridge_generator bridge_xorwow, bridge_warp, bridge_mwc;
 
-// bridge_sum_slowly lets POINT 10 be checked without POINTs 8 and 9.
-extern const sum_kernel bridge_sum_shared, bridge_sum_shuffled, bridge_sum_slowly;
-void bridge_sum(sum_kernel kernel, uint64_t *sums, const uint64_t *values, int count, int blocks);
+extern const sum_kernel bridge_sum_shared, bridge_sum_shuffled;
 
 // The MWC64X state that a seed stands for.
 uint64_t bridge_mwc_origin(uint64_t seed);
-
-// One block of `threads` threads; thread t's output at a step goes to out[step * threads + t].
-void bridge_warp_outputs(uint32_t *out, const uint32_t *words, int threads, int steps);
-void bridge_mwc_outputs(uint32_t *out, const uint64_t *states, int threads, int steps);
-
-// One block, which replaces each of `count` sample numbers by its state.
-void bridge_mwc_seek(uint64_t *samples, int count, uint64_t origin);
 
 struct share bridge_share_of(uint64_t samples, int thread, int threads);
 void bridge_two_passes(sum_kernel kernel, struct reduction r, cudaEvent_t start, cudaEvent_t stop);

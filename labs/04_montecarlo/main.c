@@ -68,7 +68,7 @@ static bool is_plausible(uint64_t hits, uint64_t samples) {
 }
 
 int main(int argc, char **argv) {
-    check_if_asked(argc, argv, run_cases);
+    (void)argc;
     struct options options = parse_options(argv);
     device_find(argv, 1);
     device_select(options.device);

@@ -16,8 +16,4 @@ enum {
     POINT_ESTIMATE,
 };
 
-// Run the grader's cases for one POINT.
-void run_cases(int point);
-void run_sum_cases(int point);
-
 #endif

@@ -19,7 +19,8 @@ def assert_peers(case, *pairs):
 
 def assert_boxes(case, *moves):
     """Plays moves such as "a>b", a hop, and "b", an answer."""
-    outbox = {side: case.inputs[f"{side}.outbox"].copy() for side in "ab"}
+    names = {"a": "a", "b": "b"} if "a.outbox" in case.inputs else {"a": "from", "b": "to"}
+    outbox = {side: case.inputs[f"{names[side]}.outbox"].copy() for side in "ab"}
     inbox = {side: np.zeros_like(outbox[side]) for side in "ab"}
     for move in moves:
         if ">" in move:
@@ -27,24 +28,23 @@ def assert_boxes(case, *moves):
         else:
             outbox[move][:10] = (outbox[move] + inbox[move])[:10] % 1000003
     for side in "ab":
-        assert_array_equal(case.outputs[f"{side}.inbox"], inbox[side])
-        assert_array_equal(case.outputs[f"{side}.outbox"], outbox[side])
+        assert_array_equal(case.outputs[f"{names[side]}.inbox"], inbox[side])
+        assert_array_equal(case.outputs[f"{names[side]}.outbox"], outbox[side])
 
 
 def test_peer_access():
-    for case in reference_cases(LAB, 1).values():
-        a, b, not_unified, without_peers = case.inputs["devices"]
-        link = 1 if not_unified in (a, b) else 2 if without_peers in (a, b) else 0
-        assert case.outputs["link"] == link
-        assert_peers(case, *([] if link else [(a, b)]))
-    for case in reference_cases(LAB, 2).values():
-        a, b, third = case.inputs["devices"]
+    for name, case in reference_cases(LAB, 1).items():
+        link = 1 if "not-unified" in name else 2 if "only" in name else 0
+        assert case.outputs["result"] == link
+        assert_peers(case, *([] if link else [(case.inputs["a"], case.inputs["b"])]))
+    for case, third in zip(reference_cases(LAB, 2).values(), [2, 0], strict=True):
+        a, b = case.inputs["a"], case.inputs["b"]
         assert_peers(case, (a, third), (b, third))
 
 
 def test_messages():
     for case in reference_cases(LAB, 3).values():
-        assert case.outputs["pinned"] == 1
+        assert case.outputs["result"] == 1
         assert set(case.outputs["message"]) == set(case.inputs["value"])
 
 
@@ -58,25 +58,27 @@ def test_hops(point, moves):
 
 def test_ping_pong():
     for case in reference_cases(LAB, 6).values():
-        assert_boxes(case, *(["a>b", "b", "b>a", "a"] * 25)[: 2 * case.inputs["number"][0]])
+        assert_boxes(case, *(["a>b", "b", "b>a", "a"] * 25)[: 2 * case.inputs["trials"][0]])
 
 
 def test_comparison():
     for case in reference_cases(LAB, 7).values():
-        assert case.outputs["same"] == np.array_equal(case.inputs["inbox"], case.inputs["expected"])
+        assert case.outputs["result"] == np.array_equal(
+            case.inputs["p.inbox"], case.inputs["expected"]
+        )
 
 
 def test_timing():
     for case in reference_cases(LAB, 8).values():
-        expected = case.inputs["milliseconds"] / 1000 / case.inputs["number"]
-        assert case.outputs["seconds"] == pytest.approx(expected)
+        milliseconds = case.outputs["result"] * 1000 * case.inputs["repeats"]
+        assert 1 <= milliseconds <= 2
 
 
 def test_fit():
     for case in reference_cases(LAB, 9).values():
-        seconds = case.inputs["seconds"]
+        seconds = case.inputs["seconds"][: int(case.inputs["most_bytes"][0]).bit_length() - 3]
         sizes = 8 * 2.0 ** np.arange(seconds.size)
         slope, latency = np.polyfit(sizes, seconds, 1, w=1 / seconds)
-        assert_array_equal(case.outputs["asked"], sizes)
+        assert_array_equal(case.outputs["asked"][: sizes.size + 1], [*sizes, 2**64 - 1])
         assert case.outputs["latency"][0] == pytest.approx(latency, rel=1e-9)
         assert case.outputs["bandwidth"][0] == pytest.approx(1 / slope, rel=1e-9)

@@ -10,6 +10,7 @@ import pytest
 import scipy.io
 from harness import SHARED, assert_refused, program, run, sanitized_program, succeed
 from model03 import DTYPES, assert_file_like_model
+from programs import run_every_case
 
 from grader.course.labs import ROOT, find_labs
 
@@ -142,7 +143,6 @@ def test_output_keeps_symmetry_and_every_digit(copier, tmp_path):
         ("0 1 in.rua out.rua --method ladder", 2, "no method 'ladder'"),
         ("0 1 in.rua out.rua --method packs", 2, "needs POINT 6"),
         ("0 1 in.rua out.rua --product", 2, "needs POINT 8"),
-        ("--check 1 1", 2, "for the grader"),
     ],
 )
 def test_bad_arguments(starter, arguments, status, says, tmp_path):
@@ -199,6 +199,4 @@ def test_driver_under_sanitizers(tmp_path):
         options = ["--method", method, "--product", "--list-columns", "--key", "12345678"]
         succeed(lab03, 0, 10, SAMPLE, tmp_path / "out.rua", *options)
         assert_file_like_model(SAMPLE, tmp_path / "out.rua")
-    for point in LAB.points:
-        sent = succeed(ROOT / "warpsim", lab03, "--check", point.number, 1, WARPLAB_CHANNEL="1")
-        assert sent.endswith("done\n")
+    run_every_case(LAB, lab03, tmp_path)

@@ -50,7 +50,7 @@ def test_maps(point):
 
 def test_rates():
     for name, case in reference_cases(LAB, 7).items():
-        repeats, count, size = map(int, case.inputs["arguments"])
+        repeats, count, size = (int(case.inputs[n][0]) for n in ("repeats", "count", "value_bytes"))
         flops = 0 if name == "none" else 3 * repeats * count
         expected = [flops, flops / (2 * size * count), flops / case.inputs["seconds"][0] / 1e9]
         for got, value in zip(case.outputs.values(), expected, strict=True):
@@ -60,7 +60,7 @@ def test_rates():
 def test_product():
     for case in reference_cases(LAB, 8).values():
         start, x = case.inputs["start"], case.inputs["x"]
-        parts = (case.inputs["values"].copy(), case.inputs["row"].copy(), start.copy())
+        parts = (case.inputs["values"].astype(float), case.inputs["row"].copy(), start.copy())
         a = scipy.sparse.csc_array(parts, shape=(x.size, start.size - 1))
         bound = (np.diff(start) + 1) * np.finfo(np.float32).eps * (abs(a).T @ x)
         assert (np.abs(case.outputs["y"] - a.T @ x) <= bound).all()

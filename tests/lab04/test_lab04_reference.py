@@ -24,7 +24,7 @@ def test_shares():
 
 def test_seeding():
     for case in reference_cases(LAB, 2).values():
-        states = case.outputs["states"].reshape(-1, 6)
+        states = case.outputs["states"].reshape(-1, 12)[:, :6]
         assert_array_equal(states, model.xorwow_states(int(case.inputs["seed"][0]), len(states)))
     for case in reference_cases(LAB, 4).values():
         words = case.outputs["words"]
@@ -38,7 +38,7 @@ def test_xorwow_sampling():
         assert_array_equal(case.outputs["hits"], case.inputs["hits"] + found)
         for step in range(2 * counts.max()):
             states = np.where((step < 2 * counts)[:, None], model.xorwow_step(states), states)
-        assert_array_equal(case.outputs["states"], states.ravel())
+        assert_array_equal(case.outputs["states"].reshape(-1, 12)[:, :6], states)
 
 
 @pytest.mark.parametrize(
@@ -59,27 +59,27 @@ def test_known_answers():
     assert mwc[[0, 1, 2, 999]].tolist() == [3, 0xFFFEB81D, 0x5C053336, 0x274069E4]
     seek = reference_cases(LAB, 7)["known"]
     drawn = seek.inputs["sample"] < 500
-    first_outputs = next(model.mwc_outputs(seek.outputs["state"][drawn]))
+    first_outputs = next(model.mwc_outputs(seek.outputs["result"][drawn]))
     assert_array_equal(first_outputs, mwc[2 * seek.inputs["sample"][drawn]])
 
 
 def test_seeking():
     for case in reference_cases(LAB, 7).values():
         expected = model.mwc_seek(case.inputs["origin"][0], case.inputs["sample"])
-        assert_array_equal(case.outputs["state"], expected)
+        assert_array_equal(case.outputs["result"], expected)
 
 
 @pytest.mark.parametrize("point", [8, 9])
 def test_block_sums(point):
     for case in reference_cases(LAB, point).values():
-        values, blocks = case.inputs["values"], case.inputs["blocks"][0]
+        values, blocks = case.inputs["values"], case.outputs["sums"].size
         owner = np.arange(values.size) // 256 % blocks
         assert_array_equal(case.outputs["sums"], [values[owner == b].sum() for b in range(blocks)])
 
 
 def test_totals():
     for case in reference_cases(LAB, 10).values():
-        assert case.outputs["total"][0] == case.inputs["values"].sum()
+        assert case.outputs["r.total"][0] == case.inputs["r.values"].sum()
 
 
 def test_estimates():
