@@ -1,8 +1,11 @@
 """Adds a sixth lab by doing what docs/new-lab.md says, and nothing else."""
 
 import re
+import shutil
+from pathlib import Path
 
-from harness import Answer, try_answers
+import pytest
+from harness import Answer, run, try_answers
 from pages import fenced, replay, session, text_of
 from student import make, tools, working_copy
 
@@ -16,12 +19,17 @@ def contents(root):
     return {name: (root / name).read_bytes() for name in course_files(root)}
 
 
-def test_the_guides_lab_builds_and_is_graded(tmp_path, monkeypatch):
+@pytest.fixture
+def root(tmp_path, monkeypatch):
     for name, value in tools().items():
         monkeypatch.setenv(name, value)
-    root = working_copy(tmp_path / "course", "01")
+    return working_copy(tmp_path / "course", "01")
+
+
+def test_the_guides_lab_builds_and_is_graded(root, tmp_path):
     before = contents(root)
     files = re.findall(r"(?s)\*\*`(\S+)`\*\*\n\n```\w+\n(.*?)```", text_of(GUIDE))
+    assert len(files) == 3 and sum(text.count("\n") for _, text in files) < 60
     for name, text in files:
         (root / name).parent.mkdir(exist_ok=True)
         (root / name).write_text(text)
@@ -47,3 +55,14 @@ def test_the_guides_lab_builds_and_is_graded(tmp_path, monkeypatch):
     assert "[06: Shared memory](labs/06_reverse/README.md) | 2 | 2 |" in text_of(
         root / "syllabus.md"
     )
+
+
+def test_a_lab_with_its_cases_in_c_as_release_0_1_0_described_it(root, tmp_path):
+    shutil.copytree(Path(__file__).parent / "lab_in_c", root, dirs_exist_ok=True)
+    assert make(root, "starter").stdout == "Wrote starter/06_reverse/reverse.cu\n"
+    assert make(root, "lab06", "FROM=solutions").returncode == 0
+    assert "from the first place to the last" in run(root / "lab06").stdout
+    checked = make(root, "check", "LAB=06", "FROM=solutions")
+    assert "PASSED  POINT 1 reverse  2/2 marks" in checked.stdout
+    wrong = Answer(1, "not-reversed", {"TILE - 1 - t": "t"}, says=["one-block", "must take slot"])
+    try_answers(*find_labs("06", root), tmp_path, [wrong])

@@ -1,0 +1,1 @@
+STUDENT = $(LAB_DIR)/driver.cu
