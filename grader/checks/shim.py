@@ -6,11 +6,12 @@ for it, which the compiler and the simulator then name.
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from grader.checks.signatures import Signature
+from grader.checks.signatures import Signature, Variable
 
 Site = tuple[str, int]  # a file, and a line of it
 
@@ -26,48 +27,55 @@ class Stub:
 
     @cached_property
     def key(self) -> str:
-        return hashlib.sha256(self._members().encode()).hexdigest()[:12]
+        return hashlib.sha256("".join(self._members()).encode()).hexdigest()[:12]
 
-    def _members(self) -> str:
+    def _members(self) -> list[str]:
+        """The call has a short line to itself: a student who changes its parameters is shown it."""
         function, on_device = self.function, self.space == "device"
-        arguments = [f"kit_{i}" for i in range(len(function.parameters))]
-        members = [
-            f"kit_plain<{parameter.type}> {argument};"
-            for parameter, argument in zip(function.parameters, arguments, strict=True)
-        ]
+        names = [f"kit_arg_{p.name or i}" for i, p in enumerate(function.parameters)]
+        variables = list(map(_declared, function.parameters, names))
         shape = "<<<kit.grid, kit.block, kit.shared_bytes>>>" if self.space == "global" else ""
-        call = f"{function.name}{shape}({', '.join(arguments)});"
+        call = f"{function.name}{shape}({', '.join(names)});"
         if self.outputs:
-            members.append(f"kit_plain<{function.result.type}> kit_result;")
+            variables.append(_declared(function.result, "kit_result"))
             call = f"kit_result = {call}"
-        head = "__device__ void kit_call()" if on_device else "void kit_call(const kit_launch &kit)"
-        takes = (f"kit_take(kit_{position}{path});" for position, path in self.inputs)
-        gives = (
-            f'kit_give("{result_name(path)}", &kit_result{path}, sizeof *this, kit_count);'
-            for path in self.outputs
-        )
-        members += [
+        return [
+            *variables,
             f"static constexpr bool kit_on_device = {str(on_device).lower()};",
-            f"void kit_fill() {{ {' '.join(takes)} }}",
-            f"{head} {{ {call} }}",
-            f"void kit_send_all(int kit_count) const {{ {' '.join(gives)} }}",
+            "void kit_fill() {",
+            *(f"kit_take({names[position]}{path});" for position, path in self.inputs),
+            "}",
+            "__device__ void kit_call() {" if on_device else "void kit_call(kit_launch kit) {",
+            call,
+            "}",
+            "void kit_send_all(int kit_count) const {",
+            *(
+                f'kit_give("{result_name(path)}", &kit_result{path}, sizeof *this, kit_count);'
+                for path in self.outputs
+            ),
+            "}",
         ]
-        return " ".join(members)
 
-    def source(self) -> str:
-        return f"struct kit_{self.key} {{ {self._members()} }};"
+    def lines(self) -> list[str]:
+        return [f"struct kit_{self.key} {{", *self._members(), "};"]
+
+
+def _declared(variable: Variable, name: str) -> str:
+    """Without kit_plain where it is not needed, as the compiler's messages spell it out."""
+    plain = re.fullmatch(r"[\w ]+\*+|(?!.*const)[\w ]+", variable.type)
+    return f"{variable.type} {name};" if plain else f"kit_plain<{variable.type}> {name};"
 
 
 def result_name(path: str) -> str:
     return path.removeprefix(".") or "result"
 
 
-def _at(site: Site, code: str) -> Sequence[str]:
-    return f"#line {site[1]} {json.dumps(site[0])}", code
+def _at(site: Site, *lines: str) -> list[str]:
+    return [f"#line {site[1]} {json.dumps(site[0])}\n{line}" for line in lines]
 
 
 def shim_source(stubs: Mapping[Stub, Site], symbols: Mapping[str, Site]) -> str:
-    lines = [line for stub, site in stubs.items() for line in _at(site, stub.source())]
+    lines = [line for stub, site in stubs.items() for line in _at(site, *stub.lines())]
     lines.append("const struct kit_symbol kit_symbols[] = {")
     for name, site in symbols.items():
         lines += _at(site, f"{{{json.dumps(name)}, (uint64_t)({name})}},")

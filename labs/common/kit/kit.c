@@ -10,6 +10,8 @@
 #include "slots.h"
 #include "timed.h"
 
+enum { ALIGNMENT = 64 }; // enough for any argument
+
 // The latest call, which a timed case repeats.
 static struct {
     int slot;
@@ -17,6 +19,7 @@ static struct {
     struct kit_launch launch;
     int count;
     char *rows;
+    void *device_rows; // their copy, for a __device__ function
 } call;
 
 static bool is(const char *word, const char *wanted) {
@@ -65,32 +68,39 @@ static dim3 read_shape(void) {
     return shape;
 }
 
+static void forget_call(void) {
+    if (call.device_rows)
+        CUDA_CHECK(cudaFree(call.device_rows));
+    free(call.rows);
+    call.device_rows = call.rows = NULL;
+}
+
 static void run_rows(void) {
-    size_t bytes = call.count * call.function->row_bytes;
-    void *on_device = call.function->rows_on_device ? device_copy_of(call.rows, bytes) : NULL;
-    check_call();
-    call.function->run(on_device ? on_device : call.rows, call.count, &call.launch);
-    check_return();
-    if (on_device) {
-        device_wait();
-        device_take_back(call.rows, on_device, bytes);
-    }
+    call.function->run(call.device_rows ? call.device_rows : call.rows, call.count, &call.launch);
 }
 
 static void make_call(void) {
+    forget_call();
     call.slot = script_number();
     call.function = find_function(script_word());
     call.launch.grid = read_shape();
     call.launch.block = read_shape();
     call.launch.shared_bytes = script_number();
     call.count = script_number();
-    size_t row_bytes = call.function->row_bytes;
-    free(call.rows);
-    call.rows = memset(aligned_alloc(64, (call.count * row_bytes / 64 + 1) * 64), 0,
-                       call.count * row_bytes);
+    size_t bytes = call.count * call.function->row_bytes;
+    call.rows = memset(aligned_alloc(ALIGNMENT, (bytes / ALIGNMENT + 1) * ALIGNMENT), 0, bytes);
     for (int i = 0; i < call.count; i++)
-        call.function->fill(call.rows + i * row_bytes);
+        call.function->fill(call.rows + i * call.function->row_bytes);
+    if (call.function->rows_on_device)
+        call.device_rows = device_copy_of(call.rows, bytes);
+
+    check_call();
     run_rows();
+    check_return();
+    if (call.device_rows) {
+        device_wait();
+        CUDA_CHECK(cudaMemcpy(call.rows, call.device_rows, bytes, cudaMemcpyDeviceToHost));
+    }
     call.function->send(call.rows, call.count);
 }
 
@@ -160,7 +170,7 @@ static void run_script(int point) {
             lab_fail(EXIT_FAILURE, "the script has an unknown step, '%s'", step);
     }
     slots_end();
-    free(call.rows);
+    forget_call();
 }
 
 // The linker puts this before the lab's own main, which so needs no word about the kit.

@@ -23,25 +23,34 @@ static int switch_to(int device) {
     return current;
 }
 
+// Doubles what is there until the array is full, so that the host never holds a device's whole
+// array.
+static void repeat_pattern(const struct slot *slot) {
+    char *start = slot->address;
+    size_t bytes = slot->bytes * slot->repeats;
+    for (size_t done = slot->bytes; done < bytes; done *= 2) {
+        size_t more = done < bytes - done ? done : bytes - done;
+        CUDA_CHECK(cudaMemcpy(start + done, start, more, cudaMemcpyDefault));
+    }
+}
+
 static void make_array(struct slot *slot) {
     slot->bytes = script_number();
     slot->repeats = script_number();
     size_t bytes = slot->bytes * slot->repeats;
-    char *host = lab_allocate(bytes, 1);
-    script_bytes(host, slot->bytes);
-    for (size_t done = slot->bytes; done < bytes; done *= 2)
-        memcpy(host + done, host, done < bytes - done ? done : bytes - done);
-    if (slot->kind == SLOT_HOST) {
-        slot->address = host;
-        return;
-    }
-    if (slot->kind == SLOT_DEVICE) {
-        slot->address = device_copy_of(host, bytes);
-    } else if (bytes > 0) {
+    void *pattern = lab_allocate(slot->bytes, 1);
+    script_bytes(pattern, slot->bytes);
+    if (slot->kind == SLOT_HOST)
+        slot->address = lab_allocate(bytes, 1);
+    else if (slot->kind == SLOT_DEVICE)
+        slot->address = device_allocate(bytes);
+    else if (bytes > 0)
         CUDA_CHECK(cudaHostAlloc(&slot->address, bytes, cudaHostAllocPortable));
-        memcpy(slot->address, host, bytes);
-    }
-    free(host);
+    if (bytes > 0)
+        CUDA_CHECK(cudaMemcpy(slot->address, pattern, slot->bytes, cudaMemcpyDefault));
+    repeat_pattern(slot);
+    device_wait();
+    free(pattern);
 }
 
 void slot_make(enum slot_kind kind) {
