@@ -1,119 +1,103 @@
-"""Grades a class. Exit status: 0 all were graded, 1 some could not be, 2 nobody was."""
+"""A class run: plans it, grades what has no result yet, and publishes the marks."""
 
 import argparse
+import hashlib
 import os
-import secrets
-import shlex
-import sys
 from functools import partial
 from pathlib import Path
 
 from grader.base.files import json_text
-from grader.cohort.imports import ImportFile
-from grader.cohort.local import run_locally
-from grader.cohort.outputs import RUN_FILE, earlier_seed, write_and_keep, write_outputs
-from grader.cohort.roster import read_roster
+from grader.cohort.changes import bases, find_changes
+from grader.cohort.closing import tell_changes, tell_held, warn
+from grader.cohort.local import Executor, run_locally
+from grader.cohort.marks import Marks
+from grader.cohort.options import parse_arguments
+from grader.cohort.outputs import GRADEBOOK, RUN_FILE, write_and_keep, write_outputs
+from grader.cohort.plan import Plan, make_plan
+from grader.cohort.reckon import reckon
 from grader.cohort.run import ClassRun
-from grader.cohort.slurm import require_slurm, run_on_slurm
+from grader.cohort.slurm import run_on_slurm
 from grader.cohort.state import State, Task
-from grader.course.cli import PlainParser, check_seed_and_timeout, run_command
-from grader.course.labs import ROOT, CourseError, Lab, select_labs
-from grader.intake.students import read_class
-from grader.judge.reference import carried_seeds, require_seed
-from grader.report.terminal import printable
+from grader.cohort.term import Term
+from grader.course.cli import run_command
+from grader.course.labs import ROOT, CourseError
+from grader.report.export import Json
 from grader.run.build import require_ready
-from grader.run.sandbox import CHOICES, choose_sandbox
+from grader.run.sandbox import choose_sandbox
 from grader.run.version import course_version, marking_version, tool_versions
 
 
-def parse_arguments() -> argparse.Namespace:
-    parser = PlainParser("grader/run_all.sh", __doc__)
-    add = parser.add_argument
-    add("submissions", metavar="SUBMISSIONS", type=Path, help="a folder or a zip")
-    add("--out", metavar="DIR", type=Path, required=True, help="a run that is there is resumed")
-    add("--lab", metavar="NN,NN", help="only these labs")
-    add("--seed", metavar="N", type=int, help="by default the one in DIR, or else a new one")
-    add("--timeout", metavar="SECONDS", type=float, help="for each POINT")
-    add("--jobs", metavar="N", type=int, default=len(os.sched_getaffinity(0)), help="at a time")
-    add("--again", action="store_true", help="also grade what has not changed")
-    add("--sandbox", choices=CHOICES, default="auto", help="none: run with your own rights")
-    add("--prefix", metavar="TEXT", default="", help="to take off the start of folders' names")
-    add("--roster", metavar="CSV", type=Path, action="append", default=[], help="Canvas or Moodle")
-    add("--column", metavar="TITLE", help="the roster's column for the total")
-    add("--slurm", action="store_true", help="run as a job array")
-    add("--sbatch", metavar="OPTIONS", type=shlex.split, default=[], help="--sbatch='-p short'")
-    arguments = parser.parse_args()
-    check_seed_and_timeout(arguments.seed, arguments.timeout)
-    if arguments.jobs < 1:
-        raise CourseError("--jobs must be at least 1")
-    if arguments.sbatch and not arguments.slurm:
-        raise CourseError("--sbatch goes with --slurm")
-    if arguments.column and not arguments.roster:
-        raise CourseError("--column goes with --roster")
-    if arguments.out.resolve() == arguments.submissions.resolve():
-        raise CourseError("--out must not be the folder of the submissions")
+def executor(arguments: argparse.Namespace) -> Executor:
     if arguments.slurm:
-        require_slurm()
-    return arguments
+        return partial(run_on_slurm, arguments.sbatch, arguments.jobs)
+    return partial(run_locally, arguments.jobs or len(os.sched_getaffinity(0)))
 
 
-def warn(text: str) -> None:
-    print(f"Note: {printable(text)}", file=sys.stderr, flush=True)
+def fill_in(out: Path, plan: Plan, everyone: list[Marks], overwrite: bool) -> dict[str, str]:
+    term = plan.term
+    for name, digest in term.written.items():
+        if (out / name).exists() and hashlib.sha256(
+            (out / name).read_bytes()
+        ).hexdigest() != digest:
+            warn(
+                f"{name} was edited, and goes to earlier/; marks by hand belong in adjustments.csv"
+            )
+    texts = {}
+    for at, file in plan.imports.items():
+        matched = [(marks, marks.who.entries.get(at)) for marks in everyone]
+        texts[file.name] = file.fill(matched, term.exported, overwrite, warn)
+    term.written = {name: hashlib.sha256(text.encode()).hexdigest() for name, text in texts.items()}
+    return texts
 
 
-def import_files(arguments: argparse.Namespace, labs: list[Lab]) -> list[ImportFile]:
-    most = sum(point.marks for lab in labs for point in lab.points)
-    files = [ImportFile(read_roster(path), arguments.column, most) for path in arguments.roster]
-    if len({file.name for file in files}) < len(files):
-        raise CourseError("give at most one roster from Canvas and one from Moodle")
-    return files
-
-
-def choose_seed(wanted: int | None, out: Path, labs: list[Lab]) -> int:
-    earlier = earlier_seed(out)
-    seed = earlier if wanted is None else wanted
-    if seed is None:
-        seed = secrets.choice(carried_seeds(labs[0]) or range(1000, 10**9))
-    elif earlier not in (None, seed):
-        warn(f"the seed in {out} was {earlier}; everyone is graded on {seed} now")
-    for lab in labs:
-        require_seed(lab, seed)
-    return seed
+def publish(arguments: argparse.Namespace, plan: Plan, run: Json, everyone: list[Marks]) -> None:
+    out, term = arguments.out.resolve(), plan.term
+    imports = fill_in(out, plan, everyone, arguments.overwrite)
+    now = bases(everyone, {lab: f"{version} {plan.seed}" for lab, version in run["labs"].items()})
+    changes = list(find_changes(everyone, term.published, now, out / GRADEBOOK))
+    to_return = [marks.only(plan.chosen) for marks in everyone]
+    uploads = write_outputs(out, run, plan.labs, everyone, changes, imports, to_return)
+    term.published = now
+    term.save()
+    tell_changes(changes)
+    names = [GRADEBOOK, "changes.csv", "summary.html", "feedback/", *uploads]
+    print(f"Wrote {', '.join(names)} in {arguments.out}", flush=True)
 
 
 def main() -> int:
     arguments = parse_arguments()
-    labs, out = select_labs(arguments.lab), arguments.out.resolve()
-    seed = choose_seed(arguments.seed, out, labs)
-    imports = import_files(arguments, labs)
-    submissions = read_class(arguments.submissions, labs, arguments.prefix, out, warn)
+    out = arguments.out.resolve()
+    plan = make_plan(arguments, out)
+    term, labs = plan.term, plan.labs
     sandbox = choose_sandbox(labs[0], arguments.sandbox)
     for lab in labs:
         require_ready(lab)
 
-    tools = tool_versions(labs)
     versions = {lab.name: marking_version(lab) for lab in labs}
-    run = {"seed": seed, "course": course_version(ROOT), "labs": versions, "tools": tools}
-    run |= {"timeout": arguments.timeout, "sandbox": sandbox}
-    terms = (seed, arguments.timeout, arguments.sandbox)
-    private = [str(out), str(arguments.submissions.resolve())]
-    tasks = {lab: Task(lab, f"{each} {tools}", *terms, private) for lab, each in versions.items()}
-    on_slurm, here = partial(run_on_slurm, arguments.sbatch), partial(run_locally, arguments.jobs)
-    grading = ClassRun(
-        labs, tasks, State(out / "state"), on_slurm if arguments.slurm else here, warn
-    )
+    tools = tool_versions(labs)
+    run = {"seed": plan.seed, "course": course_version(ROOT), "labs": versions, "tools": tools}
+    run |= {"timeout": term.timeout, "sandbox": sandbox}
+    private = [str(path.resolve()) for path in (out, arguments.submissions) if path]
+    terms = (plan.seed, term.timeout, arguments.sandbox, private)
+    # A lab in plain C is not graded again when the term's first CUDA lab arrives.
+    tasks = {
+        lab.name: Task(lab.name, f"{versions[lab.name]} {tools[: 1 + lab.uses_cuda]}", *terms)
+        for lab in labs
+    }
+    grading = ClassRun(labs, tasks, term, State(term.folder), executor(arguments), warn)
     with grading.state.locked():
+        if Term.load(term.folder).runs != term.runs - 1:
+            raise CourseError(f"another run has just written to {out}; run this one again")
+        term.save()  # first, as it may hold what an upgrade has read from the old run.json
         write_and_keep(out / RUN_FILE, json_text(run))
-        print(f"Warplab {run['course']}, seed {seed}, sandbox: {sandbox}", flush=True)
+        print(f"Warplab {run['course']}, seed {plan.seed}, sandbox: {sandbox}", flush=True)
         grading.prove_reference(sandbox)
-        everyone = grading.grade(submissions, arguments.again)
-        write_outputs(out, run, labs, everyone, imports, warn)
-
-    if doubtful := [marks.student for marks in everyone if marks.needs_review]:
-        warn(f"these lost marks through no fault of theirs; please review: {'; '.join(doubtful)}")
-    names = ["gradebook.csv", "summary.html", "feedback/", *(file.name for file in imports)]
-    print(f"Wrote {', '.join(names)} in {arguments.out}")
-    return 1 if any(marks.missing for marks in everyone) else 0
+        grading.forget(plan.again)
+        entries = (entry for own in plan.entries.values() for entry in own.values())
+        grading.grade(len(plan.entries), (v.hand_in for each in entries for v in each.versions))
+        everyone = [reckon(*each, labs, plan.settings, grading) for each in plan.entries.items()]
+        publish(arguments, plan, run, everyone)
+    return 1 if tell_held(everyone) else 0
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ WORKER = [sys.executable, "-P", "-m", "grader.cohort.worker"]
 WORKER_VARIABLES = {
     # A cluster's modules provide NumPy through this variable.
     "PYTHONPATH": ":".join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")])),
+    "PYTHONUTF8": "1",
     "OPENBLAS_NUM_THREADS": "1",
 }
 

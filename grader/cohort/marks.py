@@ -1,72 +1,107 @@
-"""One student's marks in a class run, and the note that says where the rest were lost."""
+"""One student's marks over the term, and the note that says where the rest were lost."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
 
-from grader.base.failure import Failure
-from grader.course.labs import Lab
-from grader.intake.students import Submission
-from grader.judge.results import LabResult
-from grader.report.export import Json, lab_json, reason
-
-
-def ungraded(lab: Lab) -> Json:
-    problem = "the grader failed on this lab, so it has no mark yet"
-    return lab_json(LabResult.all_failing(lab, Failure(kind="grader-error", problem=problem)))
+from grader.cohort.people import Student
+from grader.cohort.term import HandIn
+from grader.course.functions import Files
+from grader.report.export import Json, reason
 
 
-def _lab_note(lab: Json) -> str:
+def _losses(lab: Json) -> str:
     by_reason: dict[str, list[str]] = {}
     for point in lab["points"]:
         if point["score"] < point["max_score"]:
             why = reason(point["kind"]) if point["kind"] else "no marks for speed"
             by_reason.setdefault(why, []).append(str(point["point"]))
-    parts = [
+    return "; ".join(
         why if len(numbers) == len(lab["points"]) else f"POINT {', '.join(numbers)}: {why}"
         for why, numbers in by_reason.items()
-    ]
-    return f"lab {lab['lab'][:2]}: {'; '.join(parts)}" if parts else ""
+    )
+
+
+@dataclass
+class LabMark:
+    result: Json  # what the checks gave
+    value: Decimal  # after lateness and adjustments
+    hand_in: HandIn | None = None
+    files: Files = field(default_factory=dict)
+    lateness: str = ""
+    adjustments: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    held: str = ""  # why there is no mark yet
+    seen: list[str] = field(default_factory=list)  # the files of a mark that is held
+
+    @property
+    def mark(self) -> Decimal | None:
+        return None if self.held else self.value
+
+    @property
+    def is_blank(self) -> bool:
+        return not (self.hand_in or self.adjustments or self.held)
+
+    @property
+    def explanations(self) -> list[str]:
+        """All but the checks that the mark rests on."""
+        return list(filter(None, [*self.remarks, self.lateness, *self.adjustments]))
+
+    @property
+    def note(self) -> str:
+        parts = [f"REVIEW: {self.held}" if self.held else _losses(self.result), *self.explanations]
+        text = "; ".join(filter(None, parts))
+        return text and f"lab {self.result['lab'][:2]}: {text}"
 
 
 @dataclass
 class Marks:
-    submission: Submission
-    labs: list[Json]
-    missing: Sequence[str] = ()  # labs that the grader could not grade
+    who: Student
+    book: dict[str, LabMark]  # by lab
     roster_notes: list[str] = field(default_factory=list)
 
     @property
     def student(self) -> str:
-        return self.submission.student
+        return self.who.name
 
     @property
-    def files(self) -> dict[str, dict[str, bytes]]:
+    def labs(self) -> list[Json]:
+        """What the checks gave for each lab of the term."""
+        return [each.result for each in self.book.values()]
+
+    @property
+    def files(self) -> dict[str, Files]:
         """The graded files, by lab and then by name. A lab that was not handed in is left out."""
-        return self.submission.work.files
+        return {lab: each.files for lab, each in self.book.items() if each.files}
 
     @property
     def authors(self) -> dict[str, str]:
         """For each lab in `files`, who handed it in. A group's members have the same here."""
-        return dict.fromkeys(self.files, self.student)
+        return {lab: e.hand_in.account for lab, e in self.book.items() if e.files and e.hand_in}
 
     @property
-    def total(self) -> int | None:
-        return None if self.missing else sum(lab["score"] for lab in self.labs)
+    def missing(self) -> list[str]:
+        """The labs whose marks are held."""
+        return [lab for lab, each in self.book.items() if each.held]
+
+    @property
+    def total(self) -> Decimal | None:
+        return None if self.missing else sum((e.value for e in self.book.values()), Decimal())
 
     @property
     def max_total(self) -> int:
         return sum(lab["max_score"] for lab in self.labs)
 
     @property
-    def needs_review(self) -> bool:
-        kinds = (point["kind"] for lab in self.labs for point in lab["points"])
-        return any(reason(kind).startswith("REVIEW") for kind in kinds if kind)
-
-    def score(self, lab: Json) -> int | None:
-        return None if lab["lab"] in self.missing else int(lab["score"])
+    def notes(self) -> list[str]:
+        """On how the files were chosen."""
+        hand_ins = (each.hand_in for each in self.book.values() if each.hand_in)
+        return list(dict.fromkeys(note for hand_in in hand_ins for note in hand_in.notes))
 
     @property
     def note(self) -> str:
-        work = self.submission.work
-        labs = map(_lab_note, self.labs) if work.files else ["no files of any lab"]
-        return " | ".join(filter(None, [*work.notes, *self.roster_notes, *labs]))
+        labs = (each.note for each in self.book.values())
+        return " | ".join(filter(None, [*self.notes, *self.roster_notes, *labs]))
+
+    def only(self, labs: Container[str]) -> "Marks":
+        return replace(self, book={lab: each for lab, each in self.book.items() if lab in labs})

@@ -1,29 +1,30 @@
 """What a class run leaves in DIR. A table that was edited or had other marks is kept."""
 
-import hashlib
 import itertools
 import json
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import astuple, fields
 from pathlib import Path
 
-from grader.base.files import json_text, write_whole
+from grader.base.files import write_whole
 from grader.base.templates import templates_in
-from grader.cohort.imports import ImportFile
+from grader.cohort.changes import Change
+from grader.cohort.feedback import ZIPS, feedback_zips, page_name, write_pages
+from grader.cohort.imports import NAMES
 from grader.cohort.marks import Marks
 from grader.cohort.summary import summarise, summary_table
-from grader.cohort.tables import gradebook
+from grader.cohort.tables import csv_text, figure, number
 from grader.course.labs import CourseError, Lab
-from grader.report.export import Json, marks_json, reason
+from grader.report.export import Json, reason
 
-RUN_FILE = "run.json"
-IMPORTS = ("canvas.csv", "moodle.csv")
-OWN_NAMES = ("gradebook.csv", "summary.csv", "summary.html", "feedback", *IMPORTS)
+RUN_FILE, GRADEBOOK = "run.json", "gradebook.csv"
+UPLOADS = (*NAMES.values(), *ZIPS.values())
+OWN_NAMES = (GRADEBOOK, "changes.csv", "summary.csv", "summary.html", "feedback", *UPLOADS)
 PAGES = templates_in(Path(__file__).parent / "templates")
-PAGES.filters["reason"] = reason
+PAGES.filters |= {"reason": reason, "figure": figure}
 
 
-def earlier_seed(out: Path) -> int | None:
+def earlier_run(out: Path) -> Json | None:
     """Refuses a folder in which this run would overwrite what no run wrote."""
     if out.exists() and not out.is_dir():
         raise CourseError(f"{out} is not a folder")
@@ -32,42 +33,29 @@ def earlier_seed(out: Path) -> int | None:
             raise CourseError(f"{out} holds a {taken[0]} that no run wrote; choose another --out")
         return None
     try:
-        return int(json.loads((out / RUN_FILE).read_text("utf-8-sig"))["seed"])
+        run = dict(json.loads((out / RUN_FILE).read_text("utf-8-sig")))
+        return run | {"seed": int(run["seed"])}
     except (ValueError, LookupError, TypeError):
         raise CourseError(f"{out / RUN_FILE} names no seed; choose another --out") from None
 
 
-def page_name(student: str) -> str:
-    """A name that is safe as a file's, and that no other student's comes to."""
-    plain = re.sub(r"[^\w-]+", "_", student).strip("_-")[:50]
-    if plain == student and student == student.lower():
-        return student
-    return f"{plain or 'student'}.{hashlib.sha256(student.encode()).hexdigest()[:6]}"
-
-
-def _put_aside(path: Path) -> None:
-    names = (path.parent / "earlier" / f"{path.stem}.{n}{path.suffix}" for n in itertools.count(1))
+def _put_aside(out: Path, path: Path) -> None:
+    names = (out / "earlier" / f"{path.stem}.{n}{path.suffix}" for n in itertools.count(1))
     write_whole(next(name for name in names if not name.exists()), path.read_bytes())
 
 
 def write_and_keep(path: Path, text: str) -> None:
     if path.exists() and path.read_bytes() != text.encode():
-        _put_aside(path)
+        _put_aside(path.parent, path)
     write_whole(path, text)
 
 
-def _write_feedback(folder: Path, everyone: Sequence[Marks], facts: Json) -> None:
-    template, names = PAGES.get_template("feedback.html"), set()
+def _gradebook(labs: Sequence[Lab], everyone: Sequence[Marks]) -> str:
+    rows: list[list[object]] = [["student", *(lab.name for lab in labs), "total", "note"]]
     for marks in everyone:
-        names.add(name := page_name(marks.student))
-        report = {"student": marks.student, "note": marks.note}
-        report |= marks_json(marks.labs, facts["run"]["seed"])
-        write_whole(folder / f"{name}.json", json_text(report))
-        write_whole(folder / f"{name}.html", template.render(marks=marks, **facts))
-    for old in folder.glob("*.json"):
-        if old.stem not in names and old.with_suffix(".html").exists():
-            old.with_suffix(".html").unlink()
-            old.unlink()
+        cells = [*(each.mark for each in marks.book.values()), marks.total]
+        rows.append([marks.student, *(number(figure(cell)) for cell in cells), marks.note])
+    return csv_text(rows)
 
 
 def write_outputs(
@@ -75,20 +63,38 @@ def write_outputs(
     run: Json,
     labs: Sequence[Lab],
     everyone: Sequence[Marks],
-    imports: Sequence[ImportFile],
-    warn: Callable[[str], None],
-) -> None:
-    for file in imports:
-        write_and_keep(out / file.name, file.text(everyone, warn))
-    # An import file that this run did not fill in could hold old marks.
-    for stale in (out / name for name in set(IMPORTS) - {file.name for file in imports}):
-        if stale.exists():
-            _put_aside(stale)
-            stale.unlink()
+    changes: Sequence[Change],
+    imports: dict[str, str],
+    to_return: Sequence[Marks],
+) -> list[str]:
+    """`to_return` are the marks of this run's labs. Returns the names of the files to upload."""
     facts = {"run": run, "titles": {lab.name: f"Lab {lab.number}: {lab.title}" for lab in labs}}
-    _write_feedback(out / "feedback", everyone, facts)
+
+    def render(template: str, marks: Marks) -> str:
+        return PAGES.get_template(template).render(marks=marks, **facts)
+
+    zips = feedback_zips(to_return, render)
+    # A file to upload that this run does not fill in could hold old marks.
+    for stale in (out / name for name in UPLOADS if name not in imports and (out / name).exists()):
+        if stale.suffix == ".csv":
+            _put_aside(out, stale)
+        stale.unlink()
+    for name, text in imports.items():
+        write_and_keep(out / name, text)
+    for name, packed in zips.items():
+        write_whole(out / name, packed)
+    write_pages(out / "feedback", everyone, run["seed"], render)
+    names = {page_name(marks.student) for marks in everyone}
+    for report in sorted(out.glob("feedback/*.json")):
+        if report.stem not in names and report.with_suffix(".html").exists():  # they were renamed
+            for path in (report.with_suffix(".html"), report):
+                _put_aside(out, path)
+                path.unlink()
     points, template = summarise(everyone), PAGES.get_template("summary.html")
     page = template.render(everyone=everyone, points=points, page_name=page_name, **facts)
     write_whole(out / "summary.html", page)
     write_whole(out / "summary.csv", summary_table(points))
-    write_and_keep(out / "gradebook.csv", gradebook(everyone))
+    header = [each.name for each in fields(Change)]
+    write_and_keep(out / "changes.csv", csv_text([header, *map(astuple, changes)]))
+    write_and_keep(out / GRADEBOOK, _gradebook(labs, everyone))
+    return [*imports, *zips]

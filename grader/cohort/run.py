@@ -1,16 +1,15 @@
 """The steps of a class run: the reference first, then each distinct piece of students' work."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
 from grader.cohort.local import Executor
-from grader.cohort.marks import Marks, ungraded
 from grader.cohort.progress import progress
 from grader.cohort.state import State, Task
+from grader.cohort.term import HandIn, Term
 from grader.course.labs import CourseError, Lab
-from grader.intake.students import Submission
 from grader.judge.reference import carried_seeds
-from grader.report.export import Json, unsubmitted
+from grader.report.export import Json
 
 TRIES = 3
 
@@ -24,9 +23,11 @@ def _trouble(point: Json) -> str:
 class ClassRun:
     labs: Sequence[Lab]
     tasks: dict[str, Task]  # by lab
+    term: Term
     state: State
     execute: Executor
     warn: Callable[[str], None]
+    keys: dict[tuple[str, str, float | None], str] = field(default_factory=dict)
 
     def _pending(self, keys: Sequence[str]) -> list[str]:
         return [key for key in dict.fromkeys(keys) if self.state.result(key) is None]
@@ -48,7 +49,7 @@ class ClassRun:
         last = next(
             (line for line in reversed(lines) if line.strip()), "it was killed or never ran"
         )
-        return f"{last} (see {log})"
+        return f"{last.removeprefix('grader: ')} (see {log.relative_to(self.state.folder.parent)})"
 
     def prove_reference(self, sandbox: str) -> None:
         """Records the reference, and shows that a right answer passes in this sandbox.
@@ -72,32 +73,35 @@ class ClassRun:
                     f"{failed[0]['point']} here (sandbox: {sandbox}):\n{_trouble(failed[0])}"
                 )
 
-    def grade(self, submissions: Sequence[Submission], again: bool) -> list[Marks]:
-        plans = [
-            {lab: self.state.add(self.tasks[lab], files) for lab, files in each.work.files.items()}
-            for each in submissions
-        ]
-        keys = list(dict.fromkeys(key for plan in plans for key in plan.values()))
-        if again:
-            for key in keys:
+    def _key(self, hand_in: HandIn, work: str) -> str:
+        terms = (hand_in.lab, work, hand_in.timeout)
+        if terms not in self.keys:
+            task = self.tasks[hand_in.lab]
+            task = replace(task, timeout=hand_in.timeout or task.timeout)
+            self.keys[terms] = self.state.add(task, self.term.files(work))
+        return self.keys[terms]
+
+    def forget(self, hand_ins: Iterable[HandIn]) -> None:
+        for key in {self._key(hand_in, work) for hand_in in hand_ins for work in hand_in.work}:
+            self.state.forget(key)
+
+    def grade(self, students: int, hand_ins: Iterable[HandIn]) -> None:
+        keys = list(dict.fromkeys(self._key(each, work) for each in hand_ins for work in each.work))
+        for key in keys:  # a check may have broken for want of room or memory
+            points = (self.state.result(key) or {}).get("points", [])
+            if any(point["kind"] == "grader-error" for point in points):
                 self.state.forget(key)
-            return self.grade(submissions, again=False)
         pending = len(self._pending(keys))
         print(
-            f"{len(submissions)} students, {len(keys)} distinct labs: "
+            f"{students} students, {len(keys)} distinct labs: "
             f"{len(keys) - pending} graded already, {pending} to grade",
             flush=True,
         )
         self._complete("Grading", keys)
-        return [self._marks(*pair) for pair in zip(submissions, plans, strict=True)]
 
-    def _marks(self, submission: Submission, plan: dict[str, str]) -> Marks:
-        results, missing = [], []
-        for lab in self.labs:
-            result = self.state.result(plan[lab.name]) if lab.name in plan else unsubmitted(lab)
-            if result is None:
-                missing.append(lab.name)
-                cause = self._cause(plan[lab.name])
-                self.warn(f"{submission.student}: lab {lab.number} was not graded: {cause}")
-            results.append(result or ungraded(lab))
-        return Marks(submission, results, missing)
+    def result(self, hand_in: HandIn, work: str) -> Json | None:
+        return self.state.result(self._key(hand_in, work))
+
+    def cause(self, hand_in: HandIn, work: str) -> str:
+        """Why it has no result."""
+        return self._cause(self._key(hand_in, work))

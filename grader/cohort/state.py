@@ -1,4 +1,4 @@
-"""A class run's memory, in DIR/state: a task for each distinct piece of work, and its result.
+"""What was graded, in DIR/state: a task for each distinct piece of work, and its result.
 
 A task is named after all that its marks depend on, so a result that is found is never stale.
 """
@@ -44,7 +44,9 @@ class State:
 
     def add(self, task: Task, files: Mapping[str, bytes], salt: str = "") -> str:
         """Returns the task's key."""
-        digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+        digests = {
+            name: hashlib.sha256(content).hexdigest() for name, content in sorted(files.items())
+        }
         terms = [task.version, task.seed, task.timeout, task.sandbox == "none", digests, salt]
         key = f"{task.lab}-{hashlib.sha256(json.dumps(terms).encode()).hexdigest()[:20]}"
         if self.result(key) is None:

@@ -11,6 +11,8 @@ from grader.base.files import write_whole
 from grader.course.functions import Files
 from grader.course.labs import CourseError, Lab
 from grader.intake.pick import Work, pick_work
+from grader.intake.recognise import lab_files
+from grader.intake.search import Upload
 from grader.intake.tree import on_disk
 from grader.judge.attempt import Settings
 from grader.judge.plugin import grade_lab
@@ -37,7 +39,7 @@ def best_sandbox(lab: Lab, kinds: Sequence[str] = KINDS) -> str:
 def find_work(folder: Path, labs: Sequence[Lab]) -> Work:
     if not folder.is_dir():
         raise CourseError(f"{folder} is not a folder")
-    return pick_work([(on_disk(folder), 0)], labs)
+    return pick_work([Upload(on_disk(folder))], lab_files(labs))
 
 
 def _grade(lab: Lab, files: Files, confinement: Confinement, budget: Budget) -> LabResult:

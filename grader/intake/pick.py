@@ -1,136 +1,106 @@
-"""Takes from one student's uploads the files that a student edits, and nothing else."""
+"""Takes from one student's uploads the files to grade, and says where that is in doubt."""
 
-import codecs
+import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from grader.course.functions import Files
 from grader.course.labs import Lab
-from grader.course.starter import fresh_starter
-from grader.intake.names import copy_number
-from grader.intake.tree import Node, Unreadable, opened
+from grader.intake.names import copy_number, words
+from grader.intake.recognise import SOURCES, LabFile
+from grader.intake.search import Search, Source, Upload
+from grader.run.sources import own_headers
 
-SOURCE_LIMIT = 1 << 20
-ENTRY_LIMIT = 50_000
-DEPTH_LIMIT = 30
-ZIP_DEPTH_LIMIT = 3
-COPY_LIMIT = 100
-OTHER_ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2", ".7z", ".rar")
-SKIPPED = ("build", "venv", "site-packages")
-# Beside a starter/ folder, these hold the course's files and not the student's.
-NOT_THE_STUDENTS = ("solutions", "labs", "lib", "tests", "sim")
+SEEN_LIMIT = 12
+NOTE_LIMIT = 10
+SHELVED = {"old", "older", "backup", "backups", "bak", "copy", "orig", "original", "previous"}
+SHELVED |= {"archive", "tmp", "temp", "draft", "drafts", "trash", "broken", "unused"}
 
 
 @dataclass
 class Work:
-    files: dict[str, dict[str, bytes]] = field(default_factory=dict)  # by lab, then by name
+    files: dict[str, Files] = field(default_factory=dict)  # by lab
+    edited: set[str] = field(default_factory=set)  # the labs that are more than their starters
+    doubts: dict[str, str] = field(default_factory=dict)  # by lab: why work may have been missed
     notes: list[str] = field(default_factory=list)
+    seen: list[str] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class Candidate:
-    parts: tuple[str, ...]
-    upload: int
-    copy: int
-    content: bytes
-
-    @property
-    def folders(self) -> set[str]:
-        return {part.lower() for part in self.parts[:-1]}
-
-
-def as_source(content: bytes) -> bytes:
-    """The same text, whichever editor saved it."""
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        content = content.decode("utf-16", "replace").encode()
-    return content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+def _rank(file: LabFile, source: Source) -> tuple[int, ...]:
+    """The exact name nearest the top of the last upload, if it was not put away as an old one."""
+    name, folders = source.parts[-1], source.parts[1:-1]
+    copy = copy_number(name, file.name)
+    in_place = folders[-2:] == ("starter", file.lab.name)
+    return (
+        source.upload.round,
+        SHELVED.isdisjoint(words("/".join(source.parts[1:]))),
+        copy == 0,
+        source.upload.number,
+        -len(folders) + 2 * in_place,
+        not in_place,
+        name == file.name,
+        copy or 0,
+    )
 
 
-def _shown(parts: Sequence[str]) -> str:
-    return "/".join(filter(None, parts))
+def _header(search: Search, beside: Source, name: str) -> bytes | None:
+    """Canvas drops folders, so failing one in its place, the last of that name is taken."""
+    named = [each for each in search.others if each.parts[-1] == posixpath.basename(name)]
+    place = (*beside.parts[:-1], *name.split("/"))
+    best = max(
+        named,
+        key=lambda each: (each.upload.round, each.parts == place, each.upload.number),
+        default=None,
+    )
+    return best.content if best else None
 
 
-class _Search:
-    def __init__(self, labs: Sequence[Lab]) -> None:
-        self.labs = labs
-        self.found: dict[str, list[Candidate]] = {name: [] for lab in labs for name in lab.files}
-        self.notes: list[str] = []
-        self.entries = 0
-
-    def visit(self, node: Node, above: tuple[str, ...], upload: int) -> None:
-        parts = (*above, node.name)
-        self.entries += 1
-        try:
-            if self.entries > ENTRY_LIMIT:
-                self.notes.append(f"only the first {ENTRY_LIMIT} files were looked at")
-            elif node.is_folder or node.is_zip:
-                self._enter(node, parts, upload)
-            else:
-                self._take(node, parts, upload)
-        except Unreadable as error:
-            self.notes.append(f"{_shown(parts)} {error}")
-
-    def _enter(self, node: Node, parts: tuple[str, ...], upload: int) -> None:
-        zips = sum(part.lower().endswith(".zip") for part in parts)
-        if len(parts) > DEPTH_LIMIT or zips > ZIP_DEPTH_LIMIT:
-            raise Unreadable("is nested too deeply")
-        with opened(node) as folder:
-            if folder.escaping:
-                paths = f"paths that lead out of it, such as {folder.escaping[0][:80]}"
-                self.notes.append(f"{_shown(parts)} has {paths}; those were ignored")
-            for child in folder.children():
-                if child.name not in SKIPPED:
-                    self.visit(child, parts, upload)
-
-    def _take(self, node: Node, parts: tuple[str, ...], upload: int) -> None:
-        if node.name.lower().endswith(OTHER_ARCHIVES):
-            raise Unreadable("was not opened: only zips are")
-        for wanted, candidates in self.found.items():
-            if (copy := copy_number(node.name, wanted)) is not None:
-                if len(candidates) >= COPY_LIMIT:
-                    raise Unreadable(f"is past the limit of {COPY_LIMIT} copies")
-                content = as_source(node.read(SOURCE_LIMIT))
-                candidates.append(Candidate(parts, upload, copy, content))
-        for given in (lab.folder / node.name for lab in self.labs if lab.name in parts):
-            is_check = node.name.startswith("check_") or node.name == "lab.toml"
-            if is_check and given.is_file() and not node.is_link:
-                if as_source(node.read(SOURCE_LIMIT)) != as_source(given.read_bytes()):
-                    self.notes.append(f"{node.name} differs from the course's and was ignored")
-                return
+def _choose(file: LabFile, search: Search, work: Work) -> Source | None:
+    lab, copies = file.lab.name, search.found[file.lab.name, file.name]
+    edited = [copy for copy in copies if not file.is_untouched(copy.content)]
+    ranked = sorted(edited or copies, key=lambda copy: _rank(file, copy), reverse=True)
+    if not edited:
+        return next(iter(ranked), None)
+    best, rivals = ranked[0], [copy for copy in ranked if copy.content != ranked[0].content]
+    work.edited.add(lab)
+    if rivals:
+        versions = len({copy.content for copy in ranked})
+        work.notes.append(f"of {versions} versions of {file.name}, {best.path} was graded")
+        if _rank(file, rivals[0]) == _rank(file, best):
+            work.doubts[lab] = f"{rivals[0].path} may be meant in place of {best.path}"
+    elif copy_number(best.parts[-1], file.name) is None:
+        work.notes.append(f"{best.path} was graded as {file.name}")
+    if not best.content.strip() or b"\0" in best.content:
+        work.doubts[lab] = f"{best.path} is empty or not text"
+    if later := [what for round, what in search.unread if round > best.upload.round]:
+        work.doubts[lab] = later[0]
+    return best
 
 
-def _ranked(lab: Lab, name: str, search: _Search) -> list[Candidate]:
-    """The copies of a file that hold the student's work, best first, or else the untouched ones."""
-    others = {other.name.lower() for other in search.labs} - {lab.name.lower()}
-    mine = [c for c in search.found[name] if not others & {p.lower() for p in c.parts[-2:-1]}]
-    for course in {c.parts[:-3] for c in mine if c.parts[-3:-2] == ("starter",)}:
-        theirs = {(*course, folder) for folder in NOT_THE_STUDENTS}
-        mine = [c for c in mine if c.parts[: len(course) + 1] not in theirs]
-    untouched = fresh_starter(lab, name)
+def _take_lab(lab: Lab, search: Search, work: Work) -> None:
+    files = [file for file in search.files if file.lab.name == lab.name]
+    chosen = {file.name: _choose(file, search, work) for file in files}
+    missing = [name for name, source in chosen.items() if source is None]
+    if first := next(filter(None, chosen.values()), None):
+        own = {f.name: source.content if (source := chosen[f.name]) else f.fresh for f in files}
+        work.files[lab.name] = own | own_headers(lab, own, lambda n: _header(search, first, n))
+        work.notes += [f"{name} is missing, so the starter's was used" for name in missing]
+    strays = [each.path for each in search.others if each.path.lower().endswith(SOURCES)]
+    if search.unread and (missing or lab.name not in work.edited):
+        work.doubts[lab.name] = search.unread[0][1]
+    elif missing and strays:
+        work.doubts[lab.name] = f"there is no {missing[0]}, and {strays[0]} is no lab's file"
+    elif not any(search.found.values()):
+        work.doubts[lab.name] = "no files of any lab"
 
-    def rank(c: Candidate) -> tuple[int, bool, int, int]:
-        # In starter/, the file that make builds; elsewhere, the last one saved or uploaded.
-        in_place = "starter" in c.folders and c.copy == 0
-        return c.upload, in_place, c.copy, -len(c.parts)
 
-    return sorted([c for c in mine if c.content != untouched] or mine, key=rank, reverse=True)
-
-
-def pick_work(uploads: Sequence[tuple[Node, int]], labs: Sequence[Lab]) -> Work:
-    """Each upload comes with a number that is higher if it is later."""
-    search, work = _Search(labs), Work()
-    for node, upload in uploads:
-        search.visit(node, (), upload)
-    work.notes = list(dict.fromkeys(search.notes))[:10]
-    for lab in labs:
-        ranked = {name: _ranked(lab, name, search) for name in lab.files}
-        if not any(ranked.values()):
-            continue
-        files = work.files[lab.name] = {}
-        for name, copies in ranked.items():
-            files[name] = copies[0].content if copies else fresh_starter(lab, name)
-            if not copies:
-                work.notes.append(f"{name} is missing, so the starter's was used")
-            elif versions := len({copy.content for copy in copies}) - 1:
-                chosen = _shown(copies[0].parts)
-                work.notes.append(f"of {versions + 1} versions of {name}, {chosen} was graded")
+def pick_work(uploads: Sequence[Upload], files: Sequence[LabFile]) -> Work:
+    search, work = Search(files, uploads), Work()
+    notes = [*search.notes, *(what for _, what in search.unread)]
+    work.notes = list(dict.fromkeys(notes))[:NOTE_LIMIT]
+    for lab in {file.lab.name: file.lab for file in files}.values():
+        _take_lab(lab, search, work)
+    seen = list(dict.fromkeys(search.seen))
+    more = len(seen) - SEEN_LIMIT
+    work.seen = seen[:SEEN_LIMIT] + ([f"{more} more"] if more > 0 else [])
     return work

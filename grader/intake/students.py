@@ -1,116 +1,112 @@
-"""Tells whose each thing in a class's folder or zip is."""
+"""Tells whose each thing in a class's folder or archive is."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass, replace
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
 
-from grader.course.labs import CourseError, Lab
-from grader.intake.names import Label, Owner, copy_number, plain_label, platform_label
-from grader.intake.pick import OTHER_ARCHIVES, Work, pick_work
-from grader.intake.tree import Node, Unreadable, on_disk, opened
-
-WRAPPER_LIMIT = 4
+from grader.course.labs import CourseError
+from grader.intake.history import Snapshot, read_history
+from grader.intake.layout import Found, Layout
+from grader.intake.names import Owner, plain_name
+from grader.intake.pick import Work, pick_work
+from grader.intake.recognise import SOURCES, LabFile
+from grader.intake.tree import Unreadable, on_disk, opened
 
 
 @dataclass(frozen=True)
 class Submission:
-    student: str  # unique in the class
+    student: str  # unique in the download
     owner: Owner
     work: Work
+    folder: str = ""  # the section or download that it is in
+    name: str = ""  # that of its last upload, under which the platform takes feedback
+    upload: int = 0  # Canvas's number for that
+    late: bool = False  # says Canvas
+    history: list[Snapshot] = field(default_factory=list)
+    lost_history: str = ""  # why a repository has none
 
 
-def _holds_work(node: Node) -> bool:
-    return node.is_folder or node.name.lower().endswith((".zip", *OTHER_ARCHIVES))
+@dataclass(frozen=True)
+class Reading:
+    """How to read a download."""
+
+    files: Sequence[LabFile]  # of all the course's labs
+    prefix: str = ""  # is taken off students' names
+    since: datetime | None = None  # how far back to read repositories
 
 
-def _is_one_submission(children: list[Node], labs: Sequence[Lab]) -> bool:
-    def is_part(node: Node) -> bool:
-        named = node.name == "starter" or any(node.name == lab.name for lab in labs)
-        files = (name for lab in labs for name in lab.files)
-        return named or any(copy_number(node.name, name) is not None for name in files)
-
-    if {"starter", "Makefile"} <= {child.name for child in children}:
-        return True
-    return any(map(is_part, children)) and not any(
-        _holds_work(child) and not is_part(child) for child in children
-    )
-
-
-def _class_folder(node: Node, labs: Sequence[Lab], stack: ExitStack, depth: int) -> Node | None:
-    """The folder, perhaps inside wrappers, that plainly holds a class."""
-    folder = stack.enter_context(opened(node))
-    children = folder.children(follow_links=depth == 0)
-    holders = [child for child in children if _holds_work(child)]
-    if _is_one_submission(children, labs):
-        return None
-    if len(holders) > 1 or any(platform_label(child.name) for child in children):
-        return folder
-    if holders and depth < WRAPPER_LIMIT:
-        with suppress(Unreadable):
-            if inner := _class_folder(holders[0], labs, stack, depth + 1):
-                inner.escaping += folder.escaping
-                return inner
-    return None
+def _submission(owner: Owner, own: Sequence[Found], reading: Reading) -> Submission:
+    work = pick_work([each.upload for each in own], reading.files)
+    last = max(own, key=lambda each: (each.upload.round, each.upload.number))
+    late = any(each.label.late for each in own if each.upload.round == last.upload.round)
+    if late:
+        work.notes.insert(0, "Canvas marks it as late")
+    if not owner.platform and len(names := dict.fromkeys(each.name for each in own)) > 1:
+        work.notes.insert(0, f"{' and '.join(names)} count as one student's")
+    made = Submission(owner.name, owner, work, last.folder, last.name, last.label.upload, late)
+    # What went through a platform has the platform's date, whatever its commits claim.
+    if owner.platform or not last.upload.node.holds_files or not work.files:
+        return made
+    try:
+        return replace(made, history=read_history(last.upload.node, reading.files, reading.since))
+    except Unreadable as error:
+        return replace(made, lost_history=f"{last.name} {error}")
 
 
-def _labelled(folder: Node, prefix: str, warn: Callable[[str], None]) -> list[tuple[Label, Node]]:
-    labelled = []
-    named = [(child, platform_label(child.name)) for child in folder.children(follow_links=True)]
-    # Canvas numbers each file, so lab_3_1_ada.zip and lab_3_1_bo.zip are not named by it.
-    uploads = Counter((label.upload, child.is_folder) for child, label in named if label)
-    for child, label in named:
-        if label and (not label.upload or uploads[label.upload, child.is_folder] == 1):
-            labelled.append((label, replace(child, name=label.file)))
-        elif _holds_work(child):
-            labelled.append((plain_label(child.name, child.is_folder, prefix), child))
-        else:
-            warn(f"{child.name} is not a folder or a zip and names no student; it was ignored")
-    for path in folder.escaping:
-        warn(f"{path} leads out of the zip; it was ignored")
-    return labelled
+def _of_one_name(owner: Owner, own: Sequence[Found], reading: Reading) -> Iterator[Submission]:
+    """Folders of one name in two sections are two people's if both answer one lab."""
+    sections: dict[str, list[Found]] = defaultdict(list)
+    for each in own:
+        sections["" if owner.platform else each.section].append(each)
+    apart = [_submission(owner, found, reading) for found in sections.values()]
+    labs = [lab for each in apart for lab in each.work.edited]
+    if len(labs) > len(set(labs)):
+        for section, submission in zip(sections, apart, strict=True):
+            yield replace(submission, owner=replace(owner, id=section))
+    else:
+        yield apart[0] if len(apart) == 1 else _submission(owner, own, reading)
 
 
-def _submissions(labelled: list[tuple[Label, Node]], labs: Sequence[Lab]) -> list[Submission]:
-    uploads: dict[Owner, list[tuple[Label, Node]]] = {}
-    for label, node in labelled:
-        uploads.setdefault(label.owner, []).append((label, node))
-    namesakes = Counter(owner.name for owner in uploads)
-    submissions = []
-    for owner, own in uploads.items():
-        work = pick_work([(node, label.upload) for label, node in own], labs)
-        if any(label.late for label, _ in own):
-            work.notes.insert(0, "Canvas marks it as late")
-        if not owner.platform and len(own) > 1:
-            work.notes.insert(0, f"{' and '.join(n.name for _, n in own)} count as one student's")
-        unique = namesakes[owner.name] == 1 or not owner.id
-        student = owner.name if unique else f"{owner.name} ({owner.id})"
-        submissions.append(Submission(student, owner, work))
-    return sorted(submissions, key=lambda each: (each.student.casefold(), each.student))
+def _submissions(found: Sequence[Found], reading: Reading) -> list[Submission]:
+    uploads: dict[Owner, list[Found]] = defaultdict(list)
+    for upload in found:
+        uploads[upload.label.owner].append(upload)
+    made = [each for owner, own in uploads.items() for each in _of_one_name(owner, own, reading)]
+    namesakes = Counter(each.student for each in made)
+    for at, each in enumerate(made):
+        if namesakes[each.student] > 1 and each.owner.id:
+            made[at] = replace(each, student=f"{each.student} ({each.owner.id})")
+    return sorted(made, key=lambda each: (each.student.casefold(), each.student))
 
 
 def read_class(
-    source: Path, labs: Sequence[Lab], prefix: str, out: Path, warn: Callable[[str], None]
+    source: Path, reading: Reading, out: Path, warn: Callable[[str], None], student: str = ""
 ) -> list[Submission]:
-    """`prefix` is taken off students' names; `out` is passed over if it lies inside."""
+    """`out` is passed over if it lies inside. If `source` is one submission, it is `student`'s."""
     if not source.exists():
         raise CourseError(f"there is no folder or zip {source}")
     top = on_disk(source)
     try:
         with ExitStack() as stack:
-            folder = stack.enter_context(opened(top))
-            if _is_one_submission(folder.children(follow_links=True), labs):
-                labelled = [(plain_label(top.name, top.is_folder, prefix), folder)]
+            layout = Layout(reading.files, reading.prefix, stack, warn)
+            is_source = not top.is_folder and top.name.lower().endswith(SOURCES)
+            folder = top if is_source else stack.enter_context(opened(top))
+            if is_source or layout.is_one_submission(folder.children(follow_links=True)):
+                name = student or plain_name(top.name, top.is_folder)[0]
+                found = [layout.as_student(folder, name=name)]
             else:
                 if folder.path:  # leave the results out before telling a wrapper from a class
                     kept = (n for n in folder.children(True) if n.path and n.path.resolve() != out)
                     folder = replace(folder, path=None, members={str(n.path): n for n in kept})
-                folder = _class_folder(folder, labs, stack, 0) or folder
-                labelled = _labelled(folder, prefix, warn)
-            submissions = _submissions(labelled, labs)
+                found = list(layout.uploads(folder))
+            submissions = _submissions(found, reading)
     except Unreadable as error:
         raise CourseError(f"{source} {error}") from error
     if not submissions:
         raise CourseError(f"{source} holds no submissions: no folders, zips or platform downloads")
+    if len(folders := Counter(each.folder.strip("/") or "." for each in submissions)) > 1:
+        warn(f"students by folder: {', '.join(f'{n} in {name}' for name, n in folders.items())}")
     return submissions

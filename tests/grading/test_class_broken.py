@@ -44,12 +44,16 @@ def graded(tmp_path_factory):
     }
     download = folder / "class.zip"
     download.write_bytes(zip_of({f"Spring term/{name}": text for name, text in files.items()}))
-    run_class(lab.root, download, folder / "out", "--timeout", 4, "--jobs", 4)
+    run_class(lab.root, download, folder / "out", "--timeout", 4, "--jobs", 4, status=1)
     return folder
 
 
 def marks(row):
     return row["90_toy"], row["91_twin"], row["total"], row["note"]
+
+
+def held(why):
+    return f"lab 90: REVIEW: {why} | lab 91: REVIEW: {why}"
 
 
 def test_each_pays_for_their_own_mistake(graded):
@@ -66,9 +70,9 @@ def test_each_pays_for_their_own_mistake(graded):
     expected |= {
         "typo": ("0", "7", "7", "lab 90: does not compile"),
         "editor": ("3", "7", "10", f"{edited} | lab 90: POINT 3: wrong result"),
-        "empty": ("0", "0", "0", "no files of any lab"),
-        "corrupt": ("0", "0", "0", f"{corrupt} | no files of any lab"),
-        "slip": ("0", "7", "7", f"{slip} | lab 90: no files"),
+        "empty": ("", "", "", held("no files of any lab")),
+        "corrupt": ("", "", "", f"{corrupt} | {held(corrupt)}"),
+        "slip": ("", "7", "", f"{slip} | lab 90: REVIEW: {slip}"),
     }
     assert {name: marks(row) for name, row in book.items()} == expected
 

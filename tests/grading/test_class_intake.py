@@ -1,36 +1,53 @@
-"""Downloads as they come, and the rosters that their marks go back into."""
+"""Downloads as they come: whose each thing is, and which of their files are graded."""
 
-import csv
 import io
 import os
+import tarfile
 import unicodedata
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from toy_course import TOY, write_files, zip_of
+from toy_course import TOY, toy, write_files, zip_of
 
-from grader.cohort.imports import ImportFile
-from grader.cohort.marks import Marks
-from grader.cohort.roster import parse_roster, read_roster
-from grader.cohort.tables import csv_text
-from grader.course.labs import CourseError, find_labs
+from grader.course.labs import find_labs
 from grader.course.starter import fresh_starter
-from grader.intake.names import Owner
-from grader.intake.pick import Work, pick_work
-from grader.intake.students import Submission, read_class
+from grader.intake.pick import pick_work
+from grader.intake.recognise import lab_files
+from grader.intake.search import Upload
+from grader.intake.students import Reading, read_class
 from grader.intake.tree import Node, on_disk
 
 LABS = find_labs(root=TOY)
+FILES = lab_files(LABS)
 FRESH = fresh_starter(LABS[0], "toy.c")
 SEEDED = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 A, B = b"a\n", b"b\n"
+RIGHT, WRONG = toy(), toy({3: "return x;"})
+
+
+def tar_of(files):
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w:gz") as archive:
+        for name, content in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
+    return packed.getvalue()
+
+
+def as_deflate64(packed):
+    entry = packed.index(b"PK\x01\x02")
+    return packed[:8] + b"\x09" + packed[9 : entry + 10] + b"\x09" + packed[entry + 11 :]
+
+
+def picked(folder, files, of=FILES):
+    return pick_work([Upload(on_disk(write_files(folder / "ada", files)))], of)
 
 
 def students_in(source, prefix=""):
-    found = read_class(source, LABS, prefix, source / "out", lambda text: None)
+    found = read_class(source, Reading(FILES, prefix), source / "out", lambda text: None)
     return {each.student: each.work.files.get("90_toy", {}).get("toy.c") for each in found}
 
 
@@ -87,6 +104,47 @@ DOWNLOADS = {
         },
         {"Zoë O'Neil": A, "Participant (32)": B, "Participant (33)": A},
     ),
+    "sections": (
+        {
+            "secA/ada/toy.c": A,
+            "secA/bo/toy.c": B,
+            "secB/cy/toy.c": A,
+            "secB/di.zip": zip_of({"toy.c": B}),
+        },
+        {"ada": A, "bo": B, "cy": A, "di": B},
+    ),
+    "sections of any name and size, and a namesake": (
+        {"x/Mon 9/ada/toy.c": A, "x/Mon 9/bo/toy.c": B, "x/Tue/ada/toy.c": B},
+        {"ada (x/Mon 9)": A, "bo": B, "ada (x/Tue)": B},
+    ),
+    "late work beside the rest": (
+        {"ada/toy.c": A, "bo/toy.c": A, "late/bo/toy.c": B, "late/cy/toy.c": B},
+        {"ada": A, "bo": B, "cy": B},
+    ),
+    "versions are no students": (
+        {"ada/old/toy.c": B, "ada/final/toy.c": A, "bo/bo_v1/toy.c": B, "bo/bo_v2/toy.c": B},
+        {"ada": A, "bo": B},
+    ),
+    "two downloads of a class": (
+        {
+            "submissions.zip": zip_of({"ada_1_5_toy.c": A, "bo_2_6_toy.c": A}),
+            "submissions (1).zip": zip_of({"bo_2_8_toy_final.c": RIGHT, "cy_3_9_toy.c": B}),
+        },
+        {"ada": A, "bo": RIGHT, "cy": B},
+    ),
+    "two downloads of folders": (
+        {
+            "GPU.zip": zip_of({"ada/toy.c": A, "bo/toy.c": A}),
+            "GPU (1).zip": zip_of({"ada/toy.c": A, "bo/toy.c": B}),
+        },
+        {"ada": A, "bo": B},
+    ),
+    "tars": (
+        {"all.tgz": tar_of({"./ada.tar.gz": tar_of({"x/toy.c": A}), "./bo/toy.c": B})},
+        {"ada": A, "bo": B},
+    ),
+    "loose files": ({"toy_jsmith.c": RIGHT, "bo-lab90.c": WRONG}, {"jsmith": RIGHT, "bo": WRONG}),
+    "a copy in one Canvas upload": ({"ada_1_5_toy-2.c": A, "ada_1_6_toy copy.c": B}, {"ada": A}),
     "names that only look like Canvas's": (
         {"ada_2026_01_final/toy.c": A, "lab_3_1_bo/toy.c": B, "lab_3_1_cy/toy.c": A},
         {"ada_2026_01_final": A, "lab_3_1_bo": B, "lab_3_1_cy": A},
@@ -122,26 +180,69 @@ def test_names_that_zip_tools_and_disks_garble(tmp_path):
         ({"toy.c": b"\xef\xbb\xbfa\r\n"}, A, ""),
         ({"toy.c": "a\r\n".encode("utf-16")}, A, ""),
         ({"Toy.C.txt": A, "toy.cpp": B, "toybox.c": B}, A, ""),
-        ({"toy.c": A, "toy (2).c": B}, B, "of 2 versions of toy.c, ada/toy (2).c was graded"),
+        *(({name: RIGHT}, RIGHT, "was graded as toy.c") for name in ("toy_jsmith.c", "lab1.cpp")),
+        ({"toy-0b1f6c1e-7a52.c": RIGHT, "toy.c": FRESH, "x.c": B}, RIGHT, "was graded as"),
+        ({"answers": RIGHT.replace(b"// POINT", b"//").replace(b"}", b"", 1)}, ..., "graded as"),
+        ({"toy.c": A, "toy (2).c": B}, A, "of 2 versions of toy.c, ada/toy.c was graded"),
+        ({"toy.c": A, "old/toy_2.c": B, "toy copy.c": B, "a/toy.c": B}, A, "ada/toy.c was"),
+        ({"toy.c": A, "backup/starter/90_toy/toy.c": B}, A, "ada/toy.c was"),
+        ({"toy_final.c": RIGHT, "old/toy.c": WRONG}, RIGHT, "toy_final.c was"),
+        ({"toy (1).c": A, "toy (2).c": B}, B, "toy (2).c was"),
         ({"starter/90_toy/toy.c": A, "starter/90_toy/toy - Copy.c": B}, A, "90_toy/toy.c was"),
+        ({"starter/90_toy/toy.c": A, "scratch/toy.c": B}, A, "90_toy/toy.c was"),
         ({"starter/90_toy/toy.c": FRESH, "toy.c": A}, A, ""),
-        ({"starter/90_toy/toy.c": FRESH, "solutions/90_toy/toy.c": A}, FRESH, ""),
+        ({"toy.c": FRESH.replace(b"1 mark", b"5 marks"), "mine/toy.c": A}, A, ""),
+        ({"starter/90_toy/toy.c": FRESH, "solutions/90_toy/toy.c": RIGHT}, FRESH, ""),
         ({"solutions/toy.c": A, "build/toy.c": B, ".backup/toy.c": B}, A, ""),
-        ({"toy.c": b" " * (2 << 20)}, None, "toy.c is larger than 1 MiB"),
-        ({"work.tar.gz": b""}, None, "only zips are"),
-        ({"a/" * 40 + "toy.c": A}, None, "nested too deeply"),
+        ({"toy.c": A, "pictures.rar": B}, A, "pictures.rar was not opened"),
     ],
 )
 def test_which_file_is_graded(files, expected, note, tmp_path):
-    work = pick_work([(on_disk(write_files(tmp_path / "ada", files)), 0)], LABS)
-    assert work.files.get("90_toy", {}).get("toy.c") == expected
+    work = picked(tmp_path, files)
+    assert work.files["90_toy"]["toy.c"] == (files["answers"] if expected is ... else expected)
     assert note in " ".join(work.notes) if note else work.notes == []
+    assert work.doubts == {}
+
+
+@pytest.mark.parametrize(
+    ("files", "doubt"),
+    [
+        ({"toy.c": b" " * (2 << 20)}, "toy.c is larger than 1 MiB"),
+        ({"a/" * 40 + "toy.c": A}, "nested too deeply"),
+        ({"work.7z": b"7z", "toy.c": FRESH}, "only zip and tar files are"),
+        ({"work.tar.gz": tar_of({"toy.c": A})[:30]}, "damaged"),
+        ({"work.zip": zip_of({"toy.c": A})[:-9]}, "damaged"),
+        ({"work.zip": as_deflate64(zip_of({"toy.c": A}))}, "Deflate64"),
+        ({"report.pdf": A}, "no files of any lab"),
+        ({"main.c": A}, "main.c is no lab's file"),
+        ({"toy.c": b""}, "empty or not text"),
+        ({"toy_a.c": RIGHT, "toy_b.c": WRONG}, "may be meant in place of"),
+    ],
+)
+def test_work_that_may_have_been_missed_is_in_doubt(files, doubt, tmp_path):
+    work = picked(tmp_path, files)
+    assert doubt in work.doubts["90_toy"]
+    assert any(next(iter(files))[:20] in name for name in work.seen)
+
+
+def test_each_real_lab_is_known_by_its_points(tmp_path):
+    labs = find_labs()
+    right = {lab.name: {n: (lab.solution / n).read_bytes() for n in lab.files} for lab in labs}
+    texts = (text for files in right.values() for text in files.values())
+    misnamed = {f"{n}.txt" if n else labs[1].files[0]: text for n, text in enumerate(texts)}
+    assert picked(tmp_path, misnamed, lab_files(labs)).files == right
+
+
+def test_own_headers_come_along(tmp_path):
+    source = b'#include "util/a.h"\n#include "point.h"\n'
+    files = {"x/toy.c": source, "x/util/a.h": A, "a.h": B, "x/unused.h": B}
+    assert picked(tmp_path, files).files == {"90_toy": {"toy.c": source, "util/a.h": A}}
 
 
 def test_a_missing_one_of_two_files_is_the_starters(tmp_path):
     root = write_files(tmp_path, {"solutions/90_toy/toy.c": A, "solutions/90_toy/more.c": B})
     lab = replace(LABS[0], folder=root / "labs" / "90_toy", files=("toy.c", "more.c"))
-    work = pick_work([(on_disk(write_files(tmp_path / "ada", {"toy.c": b"mine"})), 0)], [lab])
+    work = picked(tmp_path, {"toy.c": b"mine"}, lab_files([lab]))
     assert work.files == {"90_toy": {"toy.c": b"mine", "more.c": B}}
     assert work.notes == ["more.c is missing, so the starter's was used"]
 
@@ -156,91 +257,10 @@ def test_links_and_pipes_are_not_followed(tmp_path):
 
 @SEEDED
 @given(st.lists(st.tuples(st.integers(0, 10**6), st.integers(0, 255)), min_size=1, max_size=4))
-def test_a_damaged_zip_never_raises_or_gives_other_text(changes):
-    packed = bytearray(zip_of({"x/toy.c": A * 9, "in.zip": zip_of({"toy.c": A * 9})}))
+def test_a_damaged_archive_never_raises_or_loses_work_in_silence(changes):
+    inner = {"in.zip": zip_of({"toy.c": A * 9}), "in.tgz": tar_of({"toy.c": A * 9})}
+    packed = bytearray(zip_of({"x/toy.c": A * 9, **inner}))
     for at, byte in changes:
         packed[at % len(packed)] = byte
-    work = pick_work([(Node("a.zip", opener=lambda: io.BytesIO(packed)), 0)], LABS)
-    assert work.files in ({}, {"90_toy": {"toy.c": A * 9}})
-
-
-CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,GPU labs (88),Final Score
-,,,,,Manual Posting,
-    Points Possible,,,,,100.00,(read only)
-"Doe, Jane",4711,s1,jdoe,A,,0
-"Müller, Zoë",12,s2,zm@example.org,A,,0
-"Li, Wei",1,s3,wl1,B,,0
-"Li, Wei",2,s4,wl2,B,55,0
-"""
-MOODLE = """Identifier,Full name,Email address,Status,Grade,Maximum Grade,Last modified (grade)
-Participant 31,Zoë O'Neil,zoe@example.org,Submitted,,8.00,-
-Participant 32,Bo Yu,bo@example.org,No submission,3.00,8.00,-
-"""
-
-
-def filled_in(text, column, owners):
-    lab = {"lab": "90_toy", "score": 6, "max_score": 8, "points": []}
-    everyone = [Marks(Submission(owner.name, owner, Work()), [lab]) for owner in owners]
-    file = ImportFile(parse_roster(Path("roster.csv"), text), column, 8)
-    rows = list(csv.reader(io.StringIO(file.text(everyone, lambda text: None))))
-    return rows, [marks.student for marks in everyone if marks.roster_notes]
-
-
-def test_canvas_import():
-    owners = [Owner("liwei", "canvas", "1"), Owner("zoe_muller"), Owner("JDoe"), Owner("Wei Li")]
-    rows, unmatched = filled_in(CANVAS, "GPU labs", [*owners, Owner("doejane", "canvas", "99")])
-    assert rows == [
-        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "GPU labs (88)"],
-        ["Points Possible", "", "", "", "", "100"],
-        ["Doe, Jane", "4711", "s1", "jdoe", "A", "75"],
-        ["Müller, Zoë", "12", "s2", "zm@example.org", "A", "75"],
-        ["Li, Wei", "1", "s3", "wl1", "B", "75"],
-    ]
-    assert unmatched == ["Wei Li", "doejane"]
-    rows, unmatched = filled_in(CANVAS, None, [Owner("zm"), Owner("jdoe"), Owner("Jane Doe")])
-    assert [row[-1] for row in rows] == ["Warplab", "8", "6"] and unmatched == ["jdoe", "Jane Doe"]
-
-
-def test_a_roster_whose_maximum_is_in_doubt_is_refused():
-    with pytest.raises(CourseError, match=r"Points Possible of 'GPU labs' .* not 'n/a'"):
-        filled_in(CANVAS.replace("100.00", "n/a"), "GPU labs", [])
-    retyped = CANVAS.replace("Student,ID", "student,Id").replace("s P", "s\xa0P")
-    assert filled_in(retyped, "GPU labs", [Owner("jdoe")])[0][2][-1] == "75"
-
-
-@pytest.mark.parametrize("owner", [Owner("Participant", "moodle", "31"), Owner("zoe")])
-def test_moodle_import_changes_the_grade_alone(owner):
-    rows, unmatched = filled_in(MOODLE, None, [owner])
-    assert rows == list(csv.reader(io.StringIO(MOODLE.replace("Submitted,,", "Submitted,6,"))))
-    assert unmatched == []
-
-
-def test_moodle_in_german_as_a_spreadsheet_saves_it(tmp_path):
-    text = "Kurs\r\nID;Name;Bewertung;Bestwertung\r\n\r\nTeilnehmer/in31;Zoë;;100,00\r\n;;;\r\n"
-    with pytest.raises(CourseError, match=r"give --column with one of: ID, Name, Bewertung"):
-        filled_in(text, None, [])
-    assert filled_in(text, "Bewertung", [Owner("x", "moodle", "31")])[0][1][2] == "75"
-    (tmp_path / "r.csv").write_text(text, "utf-8-sig")
-    assert read_roster(tmp_path / "r.csv").header[0] == "ID"
-    (tmp_path / "r.csv").write_text(text, "cp1252")
-    with pytest.raises(CourseError, match="save it as CSV UTF-8"):
-        read_roster(tmp_path / "r.csv")
-
-
-@SEEDED
-@given(st.sampled_from([CANVAS, MOODLE]), st.integers(0, 300), st.integers(0, 40), st.text())
-def test_a_damaged_roster_is_read_or_refused(text, at, cut, insert):
-    try:
-        rows, _ = filled_in(text[:at] + insert + text[at + cut :], None, [Owner("zoe")])
-    except CourseError as error:
-        assert "roster.csv" in str(error)
-    else:
-        assert len({len(row) for row in rows}) == 1
-
-
-@SEEDED
-@given(st.text('=+-@ \t\r\n,;"a1'))
-def test_a_cell_is_never_a_formula_and_loses_nothing(text):
-    ((cell, after),) = csv.reader(io.StringIO(csv_text([[text, 1]]), newline=""))
-    assert cell in (text, f"'{text}") and after == "1"
-    assert not cell.strip().startswith(("=", "+", "@", "-a"))
+    work = pick_work([Upload(Node("a.zip", opener=lambda: io.BytesIO(packed)))], FILES)
+    assert work.files == {"90_toy": {"toy.c": A * 9}} or work.doubts

@@ -78,15 +78,15 @@ def test_one_class_with_everything_that_goes_wrong(tmp_path):
         "bytes": (most, ""),
         "typo": (most - MOST[SPARSE.name], "lab 03: does not compile"),
         "editor": (most - 2, "was ignored | lab 03: POINT 7: wrong result"),
-        "empty": (0, "no files of any lab"),
-        "bad": (0, "not a zip | no files of any lab"),
-        "slip": (MOST[SPARSE.name], "../x; those were ignored | lab 01: no files"),
+        "empty": ("", "REVIEW: no files of any lab"),
+        "bad": ("", "not a zip"),
+        "slip": ("", "../x; those were ignored"),
     }
-    run_class(ROOT, students, tmp_path / "out", "--lab", "01,03", "--timeout", 15)
+    run_class(ROOT, students, tmp_path / "out", "--lab", "01,03", "--timeout", 15, status=1)
     book = gradebook(tmp_path / "out")
     assert book.keys() == expected.keys()
     for name, (total, note) in expected.items():
-        assert (name, int(book[name]["total"])) == (name, total), book[name]["note"]
+        assert (name, book[name]["total"]) == (name, str(total)), book[name]["note"]
         assert book[name]["note"].endswith(note), book[name]["note"]
 
 

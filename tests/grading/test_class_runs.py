@@ -74,10 +74,10 @@ def test_killed_half_way_then_resumed_then_changed(root, students, unbroken, tmp
 
     write_files(students, {"bo/toy.c": toy(), "ada/notes.txt": b"hello"})
     shutil.rmtree(students / "fay")
-    assert "4 graded already, 1 to grade" in run_class(root, students, out).stdout
+    assert "5 graded already, 1 to grade" in run_class(root, students, out).stdout
     assert gradebook(out)["bo"]["total"] == "7"
     assert (out / "earlier" / "gradebook.1.csv").read_bytes() == unbroken
-    assert not (out / "feedback" / "fay.html").exists()
+    assert (out / "feedback" / "fay.html").exists() and gradebook(out)["fay"]["total"] == "0"
 
 
 @pytest.mark.parametrize(
@@ -123,7 +123,7 @@ def test_the_graders_faults_never_become_a_students_zero(tmp_path):
     good, line = checks.read_text(), '    expect_equal(case, "y", "it is not doubled"'
     dies = '    if not case.got["y"][0]:\n        __import__("os")._exit(9)\n'
     checks.write_text(good.replace(line, dies + line))
-    assert "bo: lab 90 was not graded" in run_class(lab.root, students, out, status=1).stderr
+    assert "bo: lab 90: not graded" in run_class(lab.root, students, out, status=1).stderr
     assert [row["total"] for row in gradebook(out).values()] == ["7", ""]
     assert "REVIEW" in gradebook(out)["bo"]["note"]
 
@@ -174,6 +174,9 @@ def test_names_stay_text_in_tables_and_pages(root, tmp_path):
         ("in --out new --jobs 0", "at least 1"),
         ("in --out new --roster mine/gradebook.csv", "neither a Canvas"),
         ("in", "give --out DIR"),
+        ("--out new", "give SUBMISSIONS"),
+        ("in --out new --student zed", "nothing of 'zed'"),
+        ("in --out new --handed-in soon", "'soon' is not a date"),
     ],
 )
 def test_bad_requests_change_nothing(root, arguments, says, tmp_path):

@@ -1,0 +1,151 @@
+"""All that a run reads and decides before it writes anything, so that bad input changes nothing."""
+
+import argparse
+import secrets
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from grader.cohort.adjustments import read_adjustments
+from grader.cohort.closing import warn
+from grader.cohort.dates import read_date
+from grader.cohort.entries import Entries, Entry
+from grader.cohort.imports import ImportFile
+from grader.cohort.outputs import earlier_run
+from grader.cohort.people import People, Student, read_people
+from grader.cohort.receive import Desk
+from grader.cohort.roster import spellings, squeezed
+from grader.cohort.term import HandIn, Term
+from grader.cohort.upgrade import upgrade
+from grader.course.labs import CourseError, Lab, find_labs, select_labs
+from grader.course.settings import CourseSettings, read_settings
+from grader.intake.students import Submission
+from grader.judge.reference import carried_seeds, require_seed
+
+
+@dataclass(frozen=True)
+class Plan:
+    term: Term
+    settings: CourseSettings
+    seed: int
+    labs: list[Lab]  # of the term
+    chosen: list[str]  # of this run
+    entries: dict[Student, dict[str, Entry]]
+    imports: dict[int, ImportFile]  # by the roster's place among the term's
+    again: list[HandIn]  # to be graded though they have a result
+
+
+def _open_term(out: Path, wanted: int | None, course: list[Lab]) -> tuple[Term, int]:
+    """Also the seed."""
+    earlier, term = earlier_run(out), Term.load(out / "state")
+    if earlier and not term.runs:
+        upgrade(out, earlier, term)
+    term.runs += 1
+    if earlier and wanted not in (None, earlier["seed"]):
+        warn(f"the seed in {out} was {earlier['seed']}; everyone is graded on {wanted} now")
+    if wanted is None and not earlier:
+        return term, secrets.choice(carried_seeds(course[0]) or range(1000, 10**9))
+    return term, earlier["seed"] if earlier and wanted is None else wanted or 0
+
+
+def _choose_labs(wanted: str | None, desk: Desk, submissions: list[Submission]) -> list[Lab]:
+    """By default those of the term and of the download; in a new term, all."""
+    if wanted:
+        return select_labs(wanted)
+    names = {*desk.term.labs, *(lab for each in submissions for lab in each.work.edited)}
+    return [lab for lab in desk.course if lab.name in names or not desk.term.labs]
+
+
+def _import_files(arguments: argparse.Namespace, term: Term, labs: list[Lab]) -> list[ImportFile]:
+    rosters = (term.add_roster(path, [lab.name for lab in labs]) for path in arguments.roster)
+    files = [ImportFile(roster, arguments.column, labs) for roster in rosters]
+    if len({file.name for file in files}) < len(files):
+        raise CourseError("give at most one roster from Canvas, one from Moodle and one other")
+    return files
+
+
+def _last_of(name: str, term: Term, people: People, labs: list[str]) -> list[HandIn]:
+    if not (students := set(people.named(name))):
+        raise CourseError(f"nobody in the record is called {name!r}")
+    own = (h for h in term.hand_ins if h.lab in labs and students & {*people.behind(h.account)})
+    return list({each.lab: each for each in sorted(own, key=lambda h: (h.edited, h.run))}.values())
+
+
+def _warn_of_gaps(plan: Plan, people: People) -> None:
+    undated = (
+        student.name
+        for student, entries in plan.entries.items()
+        for lab, entry in entries.items()
+        for each in (version.hand_in for version in entry.versions)
+        if each.edited and each.run == plan.term.runs and not each.date and not each.upload
+        if lab in plan.settings.due
+        if datetime.fromisoformat(each.received) > plan.settings.due[lab]
+    )
+    if names := "; ".join(dict.fromkeys(undated)):
+        warn(f"on time for want of a date, which --roster or --handed-in can give: {names}")
+    names_in_canvas = (
+        (account.owner.name, person)
+        for label, account in plan.term.accounts.items()
+        if account.owner.platform == "canvas" and label not in people.group_of
+        for student in people.behind(label)
+        for person in list(student.entries.values())[:1]
+        if not student.groups
+    )
+    odd = (
+        n for n, p in names_in_canvas if squeezed(n) not in spellings(p.name) and n[:5] != "anon_"
+    )
+    if names := "; ".join(odd):
+        warn(f"if these are groups, list their members in people.csv: {names}")
+
+
+def make_plan(arguments: argparse.Namespace, out: Path) -> Plan:
+    course, settings = find_labs(), read_settings()
+    if not course:
+        raise CourseError("there are no labs here")
+    term, seed = _open_term(out, arguments.seed, course)
+    if not arguments.submissions and not term.hand_ins:
+        raise CourseError(f"{arguments.out} holds no work yet; give SUBMISSIONS as well")
+    desk = Desk(term, course, settings, read_people(out / "people.csv"), warn)
+    for path in arguments.roster:  # --student may be a name that only they know
+        term.add_roster(path, [])
+    source, student = arguments.submissions, arguments.student
+    submissions = desk.read(source, arguments.prefix, student) if source else []
+    labs = _choose_labs(arguments.lab, desk, submissions)
+    chosen = [lab.name for lab in labs]
+    term.labs = [lab.name for lab in course if lab.name in (*term.labs, *chosen)]
+    files = _import_files(arguments, term, labs)
+    touched = desk.add(submissions, chosen)
+
+    people = desk.people()
+    imports = dict(enumerate(files, len(people.rosters) - len(files)))
+    if student and not source:
+        touched = _last_of(student, term, people, chosen)
+    for hand_in in touched if student else []:
+        hand_in.run = term.runs if source else hand_in.run
+        hand_in.timeout = arguments.timeout or hand_in.timeout
+    term.timeout = term.timeout if student else arguments.timeout or term.timeout
+    for at, file in imports.items():
+        if not arguments.lab:
+            file.require_all_meant(desk.labs_worked_on(people, at))
+        desk.take_dates(people, at, chosen)
+    if arguments.handed_in:
+        date = read_date(arguments.handed_in, settings).isoformat()
+        for each in (each for each in touched if not each.commit):
+            if student or (not each.date and (each.late or each.run == term.runs)):
+                each.date = date
+
+    adjustments = read_adjustments(out / "adjustments.csv", term, people, settings, warn)
+    chooser, entries = Entries(term, people, settings), {}
+    for who in people.students:
+        own = {lab: chooser.entry(who, lab, adjustments.get((who, lab), [])) for lab in term.labs}
+        if any(e.hand_ins or any(a.marks is not None for a in e.adjustments) for e in own.values()):
+            entries[who] = own
+    graded = (v.hand_in for own in entries.values() for lab in chosen for v in own[lab].versions)
+    ids = set(map(id, touched))
+    again = [each for each in graded if (id(each) in ids if student else arguments.again)]
+    labs = [lab for lab in course if lab.name in term.labs]
+    for lab in labs:
+        require_seed(lab, seed)
+    plan = Plan(term, settings, seed, labs, chosen, entries, imports, again)
+    _warn_of_gaps(plan, people)
+    return plan
