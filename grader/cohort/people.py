@@ -65,11 +65,14 @@ def _join(parts: Iterable[Student]) -> None:
         other.merged_into = first
 
 
-def _join_unless_different(parts: Iterable[Student]) -> None:
-    wholes = list(dict.fromkeys(part.whole for part in parts))
-    pairs = ((a.facts, b.facts) for a, b in combinations(wholes, 2))
-    if all(a[fact] == b[fact] for a, b in pairs for fact in a.keys() & b.keys()):
-        _join(wholes)
+def _differ(one: Student, other: Student) -> bool:
+    a, b = one.whole.facts, other.whole.facts
+    return any(a[fact] != b[fact] for fact in a.keys() & b.keys())
+
+
+def _join_unless_different(parts: Sequence[Student]) -> None:
+    if not any(_differ(*pair) for pair in combinations(parts, 2)):
+        _join(parts)
 
 
 def _entry(at: int, roster: Roster, place: int) -> Student:
@@ -82,8 +85,10 @@ def _entry(at: int, roster: Roster, place: int) -> Student:
 
 def _holder(label: str, account: Account) -> Student:
     owner = account.owner
-    scope = {"canvas": "canvas", "moodle": ("download", account.download), "": "section"}
-    facts: dict[Hashable, object] = {scope[owner.platform]: owner.id} if owner.id else {}
+    # On Moodle a student has one id for each assignment.
+    on_moodle = [("download", account.download), ("labs", account.labs or label)]
+    scopes: Sequence[Hashable] = on_moodle if owner.platform == "moodle" else [owner.platform]
+    facts: dict[Hashable, object] = dict.fromkeys(scopes, owner.id) if owner.id else {}
     return Student(accounts=[label], names=[owner.name], facts=facts)
 
 
@@ -171,12 +176,12 @@ class People:
             _join_unless_different(holders)
 
     def _join_by_name(self, at: int) -> None:
-        claims = defaultdict(list)
+        claims: dict[int, list[Student]] = defaultdict(list)
         for part in self._parts:
             if part.merged_into is None and at not in part.entries:
                 found = (self.rosters[at].matches(name) for name in part.listed + part.names)
                 for place in next((places for places in found if len(places) == 1), ()):
-                    claims[place].append(part)
+                    claims[place] += [] if _differ(part, self._entries[at][place]) else [part]
         for place, claimants in claims.items():
             _join_unless_different([*claimants, self._entries[at][place]])
 

@@ -58,6 +58,7 @@ class Account:
 
     owner: Owner
     download: str  # the first that it was in
+    labs: str  # those that it then had work for
 
 
 @dataclass
@@ -86,7 +87,7 @@ class Term:
                 raise CourseError(f"{path} was written by a newer Warplab")
             stored["hand_ins"] = [HandIn(**each) for each in stored["hand_ins"]]
             stored["accounts"] = {
-                label: Account(Owner(**each["owner"]), each["download"])
+                label: Account(**each | {"owner": Owner(**each["owner"])})
                 for label, each in stored["accounts"].items()
             }
             return Term(folder, **stored)
@@ -137,7 +138,8 @@ class Term:
             names = [submission.student, f"{owner.name} ({owner.id or 2})"]
             names += (f"{owner.name} ({n})" for n in range(3, len(known) + 3))
             known[owner] = next(name for name in names if name not in self.accounts)
-            self.accounts[known[owner]] = Account(owner, f"{self.runs}{submission.folder}")
+            download, labs = f"{self.runs}{submission.folder}", sorted(submission.work.edited)
+            self.accounts[known[owner]] = Account(owner, download, " ".join(labs))
         return known[owner]
 
     def _versions(self, account: str, lab: str, sent: Submission, dated: bool) -> Iterator[HandIn]:

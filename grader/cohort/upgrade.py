@@ -42,7 +42,7 @@ def _graded(out: Path, run: Json) -> Iterator[tuple[Json, Files]]:
 def _add_student(term: Term, report: Json, graded: list[tuple[Json, Files]], run: Json) -> None:
     student = report["student"]
     notes = [n for n in report["note"].split(" | ") if n and not n.startswith(("lab ", "not in "))]
-    term.accounts[student] = Account(Owner(student), "0")
+    term.accounts[student] = Account(Owner(student), "", "")
     term.published[student] = {}
     for lab in report["labs"]:
         kinds = {point["kind"] for point in lab["points"]}

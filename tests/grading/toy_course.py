@@ -4,6 +4,7 @@ import csv
 import io
 import os
 import shutil
+import subprocess
 import sys
 import time
 import zipfile
@@ -51,14 +52,15 @@ def make_course(folder):
     return lab
 
 
-def add_second_lab(lab):
-    """91_twin, which is the toy with its file named twin.c."""
+def add_second_lab(lab, folder="91_twin"):
+    """91_twin is the toy with its file named twin.c."""
+    stem = folder[3:]
     for path in filter(Path.is_file, TOY.rglob("*")):
-        name = str(path.relative_to(TOY)).replace("90_toy", "91_twin").replace("toy.", "twin.")
+        name = str(path.relative_to(TOY)).replace("90_toy", folder).replace("toy.", f"{stem}.")
         if "__pycache__" not in name:
             (lab.root / name).parent.mkdir(parents=True, exist_ok=True)
-            (lab.root / name).write_text(path.read_text().replace("toy.c", "twin.c"))
-    (twin,) = find_labs("91", lab.root)
+            (lab.root / name).write_text(path.read_text().replace("toy.c", f"{stem}.c"))
+    (twin,) = find_labs(folder, lab.root)
     write_starter(twin)
     return twin
 
@@ -91,7 +93,7 @@ def write_files(folder, files):
 
 def class_command(root, submissions, out, *options):
     words = ["sh", root / "grader" / "run_all.sh", submissions, "--out", out, *options]
-    return [str(word) for word in words]
+    return [str(word) for word in words if word is not None]
 
 
 def run_class(root, submissions, out, *options, status=0, **variables):
@@ -137,3 +139,24 @@ exec cc "$@"
     compiler = write_files(folder, {"tools/bin/cc": script.encode()}) / "tools/bin/cc"
     compiler.chmod(0o755)
     return {"CC": str(compiler)}
+
+
+def write_repository(folder, commits):
+    """Each commit is its time and the files that it changes. Returns the commits' ids."""
+    stream = b""
+    for when, files in commits:
+        stream += b"commit refs/heads/main\n"
+        stream += b"committer Student <s@example.org> %d +0000\ndata 0\n" % when.timestamp()
+        for name, content in files.items():
+            stream += b"M 644 inline %s\ndata %d\n%s\n" % (name.encode(), len(content), content)
+        write_files(folder, files)
+    script = "git init -q -b main --template= && git fast-import --quiet && git rev-list main"
+    made = subprocess.run(script, shell=True, cwd=folder, input=stream, stdout=subprocess.PIPE)
+    return made.stdout.decode().split()[::-1]
+
+
+def write_csv(path, rows):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with open(path, "w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
+    return path
