@@ -81,14 +81,15 @@ def test_no_tracked_file_is_left_out():
     assert wanted <= set(course_files(ROOT)), "add it to PARTS in warplab/contents.py"
 
 
-def follow_the_line(folder, user):
+def follow_the_line(folder, user, **variables):
     assert LINE in text_of("docs/install.md")
-    assert "Wrote out.rua" in succeed("sh", "-c", LINE, cwd=folder, **user)
+    assert "Wrote out.rua" in succeed("sh", "-c", LINE, cwd=folder, **user, **variables)
     assert (folder / "c" / "out.rua").stat().st_size > 0
 
 
 def test_from_the_wheel_to_a_running_lab(clone, user, tmp_path):
-    follow_the_line(tmp_path, user)
+    # That the wheel has all the sources shows without the optimiser, which takes most of a build.
+    follow_the_line(tmp_path, user, MAKEFLAGS="SIM_CFLAGS=-O0 SIM_VECTORS=-fopenmp-simd")
     course, inside = tmp_path / "c", tmp_path / "c" / "starter" / "03_sparse_toy"
     assert set(course_files(course)) == set(course_files(clone))
     assert (course / "labs/03_sparse_toy/solution/sparse.cu").is_file()
