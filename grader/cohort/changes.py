@@ -106,6 +106,8 @@ def find_changes(
         gone = labs.keys() - after[name].keys() if name in after else labs.keys()
         for lab in sorted(gone) if name in after or name not in accounted else []:
             why = (
-                "the lab has left the course" if name in after else "now counted under other names"
+                "the lab has left the course"
+                if name in after
+                else "forgotten, or counted under other names"
             )
             yield Change(name, lab, labs[lab]["mark"], "", why)

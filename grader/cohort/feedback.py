@@ -77,14 +77,12 @@ def _reply(owner: Owner, name: str, marks: Marks, render: Render) -> tuple[str, 
 
 
 def feedback_zips(everyone: Sequence[Marks], render: Render) -> dict[str, bytes]:
-    uploads: dict[tuple[str, str], list[Marks]] = defaultdict(list)
+    uploads: dict[str, list[Marks]] = defaultdict(list)
     for marks in everyone:
-        for each in marks.book.values():
-            if each.hand_in and each.hand_in.name:
-                sharing = uploads[each.hand_in.account, each.hand_in.name]
-                sharing.append(marks.only([each.result["lab"]]))
+        for lab, each in marks.book.items():
+            uploads[each.upload].append(marks.only([lab]))
     files: dict[str, dict[str, bytes]] = defaultdict(dict)
-    for (_, name), parts in uploads.items():
+    for name, parts in uploads.items():
         label = platform_label(name)
         marks = replace(parts[0], book={lab: m for part in parts for lab, m in part.book.items()})
         # Canvas takes nothing back for a link or a text, and Moodle nothing for "Default group".

@@ -28,6 +28,7 @@ class LabMark:
     value: Decimal  # after lateness and adjustments
     hand_in: HandIn | None = None
     files: Files = field(default_factory=dict)
+    upload: str = ""  # the name of their last one on a platform, which takes the feedback
     lateness: str = ""
     adjustments: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)

@@ -10,7 +10,7 @@ from grader.course.labs import CourseError
 from grader.run.sandbox import CHOICES
 
 ABOUT = """Adds a download to the record of a term, and writes its gradebook.
-Exit status: 0 everyone has their marks, 1 some marks are held, 2 nothing was written."""
+Exit status: 0 everyone has their marks, 1 some marks are held, 2 no marks were written."""
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -20,6 +20,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--out", metavar="DIR", type=Path, required=True, help="the term's record")
     add("--lab", metavar="NN,NN", help="the labs that the download and the import file are for")
     add("--student", metavar="NAME", help="take only their work, and grade it again")
+    add("--forget", metavar="NAME", help="take their work out of the record")
     add("--handed-in", metavar="DATE", help="the date of work that comes without one")
     add("--seed", metavar="N", type=int, help="by default the one in DIR, or else a new one")
     add("--timeout", metavar="SECONDS", type=float, help="for each POINT")

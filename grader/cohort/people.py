@@ -9,9 +9,10 @@ from itertools import chain, combinations, count
 from pathlib import Path
 
 from grader.cohort.roster import Person, Roster, as_login, spellings, squeezed
-from grader.cohort.tables import read_table
+from grader.cohort.tables import plain_words, read_table
 from grader.cohort.term import Account
 from grader.course.labs import CourseError
+from grader.intake.names import Owner
 
 
 @dataclass
@@ -83,6 +84,14 @@ def _entry(at: int, roster: Roster, place: int) -> Student:
     return Student(names=[*person.logins, person.name], entries={at: person}, facts=facts)
 
 
+def _is_participant(owner: Owner, person: Person) -> bool:
+    """Moodle numbers its groups too, so an id counts only with a name that goes with it."""
+    own = set(plain_words(owner.name))
+    is_blind = squeezed(owner.name + owner.id) == squeezed(person.row[0])
+    is_alike = not person.group and not own.isdisjoint(plain_words(person.name))
+    return is_blind or is_alike or squeezed(owner.name) == squeezed(person.name)
+
+
 def _holder(label: str, account: Account) -> Student:
     owner = account.owner
     # On Moodle a student has one id for each assignment.
@@ -129,21 +138,21 @@ class People:
 
     def _join_by_ids(self) -> None:
         same: dict[Hashable, list[Student]] = defaultdict(list)
-        for label, holder in self._holders.items():
-            owner = self.accounts[label].owner
-            # Moodle numbers its groups too, so there an id counts only together with its name.
-            name = squeezed(owner.name) if owner.platform != "canvas" else ""
-            same[owner.platform, owner.id, name if owner.platform else label].append(holder)
-            # A folder may be named as the gradebook names one of two namesakes.
-            same[f"{owner.name} ({owner.id})" if owner.id else owner.name].append(holder)
         for roster, entries in zip(self.rosters, self._entries, strict=True):
             for person, entry in zip(roster.people, entries, strict=True):
-                name = squeezed(person.name) if roster.platform != "canvas" else ""
                 if roster.platform:
-                    same[roster.platform, person.id, name].append(entry)
-                if len(roster.matches(person.address)) == 1 and person.address:
+                    same[roster.platform, person.id].append(entry)
+                if person.address and len(roster.matches(person.address)) == 1:
                     same["address", person.address].append(entry)
-        for parts in same.values():
+        for label, holder in self._holders.items():
+            owner = self.accounts[label].owner
+            entries = same[owner.platform, owner.id]
+            people = (person for entry in entries for person in entry.entries.values())
+            if owner.platform == "canvas" or any(_is_participant(owner, p) for p in people):
+                entries.append(holder)
+            # A folder may be named as the gradebook names one of two namesakes.
+            same[f"{owner.name} ({owner.id})" if owner.id else owner.name].append(holder)
+        for parts in filter(None, same.values()):
             _join(parts)
 
     def _join_listed(self, name: str, row: Listed) -> None:

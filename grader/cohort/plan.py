@@ -39,13 +39,13 @@ def _open_term(out: Path, wanted: int | None, course: list[Lab]) -> tuple[Term, 
     """Also the seed."""
     earlier, term = earlier_run(out), Term.load(out / "state")
     if earlier and not term.runs:
-        upgrade(out, earlier, term)
+        upgrade(out, earlier, term, course)
     term.runs += 1
-    if earlier and wanted not in (None, earlier["seed"]):
-        warn(f"the seed in {out} was {earlier['seed']}; everyone is graded on {wanted} now")
-    if wanted is None and not earlier:
-        return term, secrets.choice(carried_seeds(course[0]) or range(1000, 10**9))
-    return term, earlier["seed"] if earlier and wanted is None else wanted or 0
+    seed = earlier["seed"] if earlier else None
+    if seed is not None and wanted not in (None, seed):
+        warn(f"the seed in {out} was {seed}; everyone is graded on {wanted} now")
+    new = secrets.choice(carried_seeds(course[0]) or range(1000, 10**9))
+    return term, next(each for each in (wanted, seed, new) if each is not None)
 
 
 def _choose_labs(wanted: str | None, desk: Desk, submissions: list[Submission]) -> list[Lab]:
@@ -64,11 +64,50 @@ def _import_files(arguments: argparse.Namespace, term: Term, labs: list[Lab]) ->
     return files
 
 
-def _last_of(name: str, term: Term, people: People, labs: list[str]) -> list[HandIn]:
-    if not (students := set(people.named(name))):
-        raise CourseError(f"nobody in the record is called {name!r}")
-    own = (h for h in term.hand_ins if h.lab in labs and students & {*people.behind(h.account)})
-    return list({each.lab: each for each in sorted(own, key=lambda h: (h.edited, h.run))}.values())
+def _take_in(arguments: argparse.Namespace, desk: Desk) -> tuple[list[Lab], list[HandIn]]:
+    """Returns this run's labs, and the hand-ins that it is about."""
+    term, source, student = desk.term, arguments.submissions, arguments.student
+    if not source and not term.hand_ins:
+        raise CourseError(f"{arguments.out} holds no work yet; give SUBMISSIONS as well")
+    for path in arguments.roster:  # --student may be a name that only they know
+        term.add_roster(path, [])
+    submissions = desk.read(source, arguments.prefix, student) if source else []
+    labs = _choose_labs(arguments.lab, desk, submissions)
+    chosen = [lab.name for lab in labs]
+    term.labs = [lab.name for lab in desk.course if lab.name in (*term.labs, *chosen)]
+    touched = desk.add(submissions, chosen, insist=bool(student))
+    if arguments.forget:
+        desk.forget(arguments.forget, chosen)
+    if not student:
+        term.timeout = arguments.timeout or term.timeout
+        return labs, touched
+    touched = touched or desk.last_of(student, chosen)
+    for hand_in in touched:
+        hand_in.timeout = arguments.timeout or hand_in.timeout
+    return labs, touched
+
+
+def _give_dates(arguments: argparse.Namespace, desk: Desk, touched: list[HandIn]) -> None:
+    """Work that was on record, and on time, does not become late by being given again."""
+    date = read_date(arguments.handed_in, desk.settings).isoformat()
+    for each in touched:
+        is_undated = not each.date and (each.late or each.run == desk.term.runs)
+        if not each.commit and (arguments.student or is_undated):
+            each.date = date
+
+
+def _entries(out: Path, desk: Desk, people: People) -> dict[Student, dict[str, Entry]]:
+    """Of everyone who has handed something in, or has been given marks."""
+    term, settings = desk.term, desk.settings
+    adjustments = read_adjustments(out / "adjustments.csv", term, people, settings, warn)
+    chooser, entries = Entries(term, people, settings), {}
+    for who in people.students:
+        own = {lab: chooser.entry(who, lab, adjustments.get((who, lab), [])) for lab in term.labs}
+        if any(e.hand_ins or any(a.marks is not None for a in e.adjustments) for e in own.values()):
+            entries[who] = own
+    if not entries:
+        raise CourseError(f"{out} would hold nobody")
+    return entries
 
 
 def _warn_of_gaps(plan: Plan, people: People) -> None:
@@ -103,46 +142,20 @@ def make_plan(arguments: argparse.Namespace, out: Path) -> Plan:
     if not course:
         raise CourseError("there are no labs here")
     term, seed = _open_term(out, arguments.seed, course)
-    if not arguments.submissions and not term.hand_ins:
-        raise CourseError(f"{arguments.out} holds no work yet; give SUBMISSIONS as well")
     desk = Desk(term, course, settings, read_people(out / "people.csv"), warn)
-    for path in arguments.roster:  # --student may be a name that only they know
-        term.add_roster(path, [])
-    source, student = arguments.submissions, arguments.student
-    submissions = desk.read(source, arguments.prefix, student) if source else []
-    labs = _choose_labs(arguments.lab, desk, submissions)
-    chosen = [lab.name for lab in labs]
-    term.labs = [lab.name for lab in course if lab.name in (*term.labs, *chosen)]
-    files = _import_files(arguments, term, labs)
-    touched = desk.add(submissions, chosen)
-
+    labs, touched = _take_in(arguments, desk)
+    chosen, files = [lab.name for lab in labs], _import_files(arguments, term, labs)
     people = desk.people()
     imports = dict(enumerate(files, len(people.rosters) - len(files)))
-    if student and not source:
-        touched = _last_of(student, term, people, chosen)
-    for hand_in in touched if student else []:
-        hand_in.run = term.runs if source else hand_in.run
-        hand_in.timeout = arguments.timeout or hand_in.timeout
-    term.timeout = term.timeout if student else arguments.timeout or term.timeout
     for at, file in imports.items():
         if not arguments.lab:
             file.require_all_meant(desk.labs_worked_on(people, at))
         desk.take_dates(people, at, chosen)
     if arguments.handed_in:
-        date = read_date(arguments.handed_in, settings).isoformat()
-        for each in (each for each in touched if not each.commit):
-            if student or (not each.date and (each.late or each.run == term.runs)):
-                each.date = date
-
-    adjustments = read_adjustments(out / "adjustments.csv", term, people, settings, warn)
-    chooser, entries = Entries(term, people, settings), {}
-    for who in people.students:
-        own = {lab: chooser.entry(who, lab, adjustments.get((who, lab), [])) for lab in term.labs}
-        if any(e.hand_ins or any(a.marks is not None for a in e.adjustments) for e in own.values()):
-            entries[who] = own
-    graded = (v.hand_in for own in entries.values() for lab in chosen for v in own[lab].versions)
-    ids = set(map(id, touched))
-    again = [each for each in graded if (id(each) in ids if student else arguments.again)]
+        _give_dates(arguments, desk, touched)
+    entries = _entries(out, desk, people)
+    counted = [v.hand_in for own in entries.values() for lab in chosen for v in own[lab].versions]
+    again = touched if arguments.student else counted if arguments.again else []
     labs = [lab for lab in course if lab.name in term.labs]
     for lab in labs:
         require_seed(lab, seed)

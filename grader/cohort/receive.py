@@ -46,8 +46,10 @@ class Desk:
             return own
         raise CourseError(f"{source} holds nothing of {student!r}")
 
-    def add(self, submissions: Sequence[Submission], labs: Sequence[str]) -> list[HandIn]:
-        """Returns their hand-ins, new or not."""
+    def add(
+        self, submissions: Sequence[Submission], labs: Sequence[str], insist: bool
+    ) -> list[HandIn]:
+        """Returns their hand-ins, new or not. With `insist`, they count as the latest."""
         worked_on = {lab for each in submissions for lab in each.work.edited}
         if worked_on and not any(lab in each.work.files for each in submissions for lab in labs):
             numbers = ",".join(sorted(lab[:2] for lab in worked_on))
@@ -56,7 +58,10 @@ class Desk:
         added = [
             h for s in submissions for h in self.term.add(s, labs, expected, self.settings.due)
         ]
-        last = {(each.account, each.lab): each for each in self.term.hand_ins if each.edited}
+        for each in added if insist else []:
+            each.run = self.term.runs
+        by_run = sorted(self.term.hand_ins, key=lambda each: each.run)
+        last = {(each.account, each.lab): each for each in by_run if each.edited}
         superseded = (
             each.account
             for each in added
@@ -67,6 +72,24 @@ class Desk:
                 f"later work is on record for these, and stays unless --student is given: {names}"
             )
         return added
+
+    def _hand_ins_of(self, name: str, labs: Sequence[str]) -> list[HandIn]:
+        people = self.people()
+        students = set(people.named(name))
+        in_labs = (each for each in self.term.hand_ins if each.lab in labs)
+        if own := [each for each in in_labs if students & {*people.behind(each.account, each.lab)}]:
+            return own
+        raise CourseError(f"the record holds no such work of {name!r}")
+
+    def last_of(self, name: str, labs: Sequence[str]) -> list[HandIn]:
+        own = sorted(self._hand_ins_of(name, labs), key=lambda each: (each.edited, each.run))
+        return list({each.lab: each for each in own}.values())
+
+    def forget(self, account: str, labs: Sequence[str]) -> None:
+        """The files stay in the record's folder."""
+        own = self._hand_ins_of(account, labs)
+        own = [each for each in own if each.account == account] or own
+        self.term.hand_ins = [each for each in self.term.hand_ins if each not in own]
 
     def take_dates(self, people: People, at: int, labs: Sequence[str]) -> None:
         """A roster has one date for each student, which is that of their last hand-in."""

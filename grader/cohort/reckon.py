@@ -14,6 +14,7 @@ from grader.cohort.run import ClassRun
 from grader.cohort.tables import figure
 from grader.course.labs import Lab
 from grader.course.settings import CourseSettings, Lateness
+from grader.intake.names import platform_label
 from grader.judge.results import LabResult
 from grader.report.export import Json, lab_json, reason, unsubmitted
 
@@ -86,13 +87,13 @@ def _lab_mark(
     # Late work counts only if it earns more, so handing in again never costs marks or free days.
     mark = max(marks, key=lambda each: each.value, default=LabMark(unsubmitted(lab), Decimal()))
     days = next((days for each, days in zip(marks, used, strict=True) if each is mark), 0)
-    unsure = [each.held for each in marks if each.held]
-    unsure += [entry.doubt.doubt] if entry.doubt else []
-    if unsure and mark.value < mark.result["max_score"]:
-        is_flawless = mark.result["score"] == mark.result["max_score"] and len(marks) == 1
-        mark.held = mark.held or ("" if is_flawless else unsure[0])
+    doubts = [each.held for each in marks if each.held and mark.value < each.result["max_score"]]
+    if entry.doubt and mark.result["score"] < mark.result["max_score"]:
+        doubts.append(entry.doubt.doubt)
+    mark.held = mark.held or next(iter(doubts), "")
     mark.held = entry.dispute or mark.held
     mark.remarks = list(entry.remarks)
+    mark.upload = next((h.name for h in reversed(entry.hand_ins) if platform_label(h.name)), "")
     if hand_in := mark.hand_in:
         mark.seen = (entry.doubt or hand_in).seen
         mark.remarks += [f"handed in for the group by {hand_in.account}"] * entry.shared

@@ -17,7 +17,8 @@ EXTENSION = re.compile(r"Extension granted until: (.+?\d:\d\d(?: [AP]M)?)")
 # The titles of columns, without case, accents or spaces.
 NAME = "(?:student|full|display)?name|student"
 FIRST_NAME, LAST_NAME = "(?:first|given)names?", "(?:last|family|sur)name"
-LOGIN = r".*(?:mail|address|login|username|handle|github|id|number|identifier)|user"
+LOGIN = "(?!.*(?:group|section|course|assignment|phone))"
+LOGIN += ".*(?:mail|address|login|user|username|handle|github|id|number|identifier)"
 GROUP = "(?:gro?up(?:e|o|pe|po)?|groep|team)(?:name)?"
 SUBMITTED = "submitted(?:at|on|date)?|submission(?:date|time)|handedin"
 
@@ -98,11 +99,7 @@ def _first(header: Sequence[str], row: Sequence[str], title: str) -> str:
 def _person(titles: Sequence[str], row: Sequence[str], id: str, name: str = "") -> Person:
     split = ", ".join(_titled(titles, row, LAST_NAME) + _titled(titles, row, FIRST_NAME))
     addresses = [cell for cell in row if re.fullmatch(r"\S+@\S+", cell.strip())]
-    ids = [
-        title if not re.fullmatch(r".*(?:group|section|course|assignment)id", title) else ""
-        for title in titles
-    ]
-    logins = tuple(dict.fromkeys(map(as_login, [*_titled(ids, row, LOGIN), *addresses])))
+    logins = tuple(dict.fromkeys(map(as_login, [*_titled(titles, row, LOGIN), *addresses])))
     name = name or _first(titles, row, NAME) or split or next(iter(logins), "")
     extension = EXTENSION.search(" ".join(row))
     dates = _first(titles, row, SUBMITTED), extension[1] if extension else ""
@@ -147,19 +144,15 @@ def _moodle(path: Path, header: list[str], rows: list[list[str]]) -> Roster | No
         return None
     for at in modified_columns(header)[:1]:
         titles[at] = "submitted"
-    # With blind marking there are no names, and the download has the identifier's word for one.
-    is_blind = titles[1] in ("status", "statut", "estado", "stato")
-    people = [
-        _person(titles, row, id[1], id[0].removesuffix(id[1]).strip() if is_blind else row[1])
-        for id, row in zip(ids, rows, strict=True)
-        if id
-    ]
+    is_blind = titles[1] in ("status", "statut", "estado", "stato")  # then there are no names
+    pairs = zip(ids, rows, strict=True)
+    people = [_person(titles, row, id[1], row[0 if is_blind else 1]) for id, row in pairs if id]
     return Roster(path, "moodle", tuple(header), people)
 
 
 def _plain(path: Path, header: list[str], rows: list[list[str]]) -> Roster | None:
     titles = list(map(squeezed, header))
-    if sum(bool(re.fullmatch(f"{NAME}|{LAST_NAME}|{LOGIN}", title)) for title in titles) < 1:
+    if not any(re.fullmatch(f"{NAME}|{LAST_NAME}|{LOGIN}", title) for title in titles):
         return None
     people = [_person(titles, row, "") for row in rows]
     return Roster(path, "", tuple(header), [person for person in people if person.name])

@@ -1,6 +1,6 @@
 """The record of a term, in DIR/state: all that was ever handed in, and what was last published.
 
-Runs only add to it. Marks are not kept here: they are worked out afresh from it each time.
+Marks are not kept here: they are worked out afresh from it each time.
 """
 
 import hashlib

@@ -1,12 +1,14 @@
 """Makes a term's record from a DIR of version 0.1.0, which kept only its last run.
 
 That version stored each distinct piece of work with its result, but not whose it was. A student's
-work is one of those that gave the result in their feedback, and all of them are graded again.
+work is one of those that gave the result in their feedback. The download tells which, if it is
+still where it was; or else all of them are graded again, and must agree.
 """
 
 import hashlib
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import permutations
@@ -18,8 +20,10 @@ from grader.cohort.roster import parse_roster
 from grader.cohort.tables import figure, number, read_text
 from grader.cohort.term import Account, HandIn, Term
 from grader.course.functions import Files
-from grader.course.labs import CourseError
+from grader.course.labs import CourseError, Lab
 from grader.intake.names import Owner
+from grader.intake.recognise import lab_files
+from grader.intake.students import Reading, Submission, read_class
 from grader.report.export import Json
 
 LATE = "Canvas marks it as late"
@@ -39,14 +43,35 @@ def _graded(out: Path, run: Json) -> Iterator[tuple[Json, Files]]:
             yield json.loads(path.read_text()), files
 
 
-def _add_student(term: Term, report: Json, graded: list[tuple[Json, Files]], run: Json) -> None:
+def _downloaded(out: Path, course: Sequence[Lab]) -> list[Submission]:
+    tasks = (json.loads(path.read_text()) for path in out.glob("state/*/task.json"))
+    found = []
+    for path in sorted({task["private"][1] for task in tasks}):
+        with suppress(CourseError, OSError):
+            found += read_class(Path(path), Reading(lab_files(course)), out, lambda _: None)
+    return found
+
+
+def _owner(student: str, everyone: Sequence[str]) -> Owner:
+    """Namesakes were told apart by the platform's id."""
+    named = re.fullmatch(r"(.+) \((\d+)\)", student)
+    if not named or sum(name.startswith(f"{named[1]} (") for name in everyone) < 2:
+        return Owner(student)
+    is_canvas = named[1] == named[1].lower() and " " not in named[1]
+    return Owner(named[1], "canvas" if is_canvas else "moodle", named[2])
+
+
+def _add_student(
+    term: Term, report: Json, graded: list[tuple[Json, Files]], own: list[Files], run: Json
+) -> None:
+    """`own` are the labs that their download holds."""
     student = report["student"]
     notes = [n for n in report["note"].split(" | ") if n and not n.startswith(("lab ", "not in "))]
-    term.accounts[student] = Account(Owner(student), "", "")
     term.published[student] = {}
     for lab in report["labs"]:
         kinds = {point["kind"] for point in lab["points"]}
-        alike = [term.store(files) for result, files in graded if result == lab]
+        fitting = [files for result, files in graded if result == lab]
+        alike = list(map(term.store, [files for files in fitting if files in own] or fitting))
         hand_in = HandIn(student, lab["lab"], 0, alike, notes=notes, late=LATE in notes)
         hand_in.edited = not kinds <= {"missing-file", "unwritten", "needs"}
         hand_in.received = datetime.now(UTC).isoformat(timespec="seconds")
@@ -59,12 +84,19 @@ def _add_student(term: Term, report: Json, graded: list[tuple[Json, Files]], run
         term.published[student][lab["lab"]] = basis(mark, lab, alike, version)
 
 
-def upgrade(out: Path, run: Json, term: Term) -> None:
+def upgrade(out: Path, run: Json, term: Term, course: Sequence[Lab]) -> None:
     try:
         reports = [json.loads(path.read_text()) for path in sorted(out.glob("feedback/*.json"))]
-        graded = list(_graded(out, run))
-        for report in reports:
-            _add_student(term, report, graded, run)
+        graded, downloaded = list(_graded(out, run)), _downloaded(out, course)
+        names = [report["student"] for report in reports]
+        for name, report in zip(names, reports, strict=True):
+            term.accounts[name] = Account(_owner(name, names), "", "")
+            theirs = [each for each in downloaded if each.student == name]
+            theirs = theirs or [
+                each for each in downloaded if each.student.endswith(name)
+            ]  # prefix
+            own = [files for each in theirs for files in each.work.files.values()]
+            _add_student(term, report, graded, own, run)
         term.labs = sorted({lab["lab"] for report in reports for lab in report["labs"]})
         term.timeout = run["timeout"]
     except (ValueError, LookupError, TypeError) as error:

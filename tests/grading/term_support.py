@@ -33,11 +33,14 @@ class QuickTerm:
         monkeypatch.setattr(cohort, "marking_version", lambda lab: "1")
         self.settings("")
 
+    def score(self, text):
+        return int(text[0]) if text[0].isdigit() else 0
+
     def grade(self, state, keys, ended):
         for key in keys:
             (lab,) = find_labs(state.task(key).lab, self.root)
             text = (state.source(key) / lab.files[0]).read_text()
-            score, result = int(text[0]) if text[0].isdigit() else 0, unsubmitted(lab)
+            score, result = self.score(text), unsubmitted(lab)
             for point in result["points"]:  # they are worth 1, 2 and 4
                 point["score"] = score & point["max_score"]
                 point["kind"] = None if point["score"] else "wrong-result"

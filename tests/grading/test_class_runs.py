@@ -23,6 +23,7 @@ from toy_course import (
     write_files,
 )
 
+ASCII_LOCALE = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
 CLASS = {
     "ada/toy.c": toy({3: "return 2 * x;"}),
     "bo/toy.c": toy({1: "return x / 3;"}),
@@ -148,7 +149,7 @@ def test_names_stay_text_in_tables_and_pages(root, tmp_path):
     students = write_files(tmp_path / "in", {f"{name}/toy.c": toy() for name in names})
     roster = tmp_path / "roster.csv"
     roster.write_text("Student,ID,Section\n=1+1,1,+A\n<b>x</b>,2,B\n")
-    done = run_class(root, students, tmp_path / "out", "--roster", roster)
+    done = run_class(root, students, tmp_path / "out", "--roster", roster, **ASCII_LOCALE)
     assert "canvas.csv lacks" in done.stderr
     assert set(gradebook(tmp_path / "out")) == {"'=1+1", names[1], "'@SUM(A1)", *names[3:]}
     assert '"a;=2"' in (tmp_path / "out" / "gradebook.csv").read_text()

@@ -30,14 +30,18 @@ def grader(*options):
     return [sys.executable, "-m", "grader", *map(str, options)]
 
 
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.exhaustive)
+
+
 @pytest.mark.parametrize(
     ("fault", "says"),
     [
         ("kill -KILL $$", "Killed"),
-        ("kill -KILL $PPID", "illed"),
-        ("echo 'cc: fatal error: Killed signal terminated program cc1'; exit 1", "cc1"),
-        ("echo 'toy.c:9:1: fatal error: error writing: Disk quota exceeded'; exit 1", "quota"),
-        ("exit 1", "named no mistake"),
+        slow("kill -KILL $PPID", "illed"),
+        slow("echo 'cc: fatal error: Killed signal terminated program cc1'; exit 1", "cc1"),
+        slow("echo 'toy.c:9:1: fatal error: cannot write: Disk quota exceeded'; exit 1", "quota"),
+        slow("exit 1", "named no mistake"),
     ],
 )
 def test_a_compiler_that_fails_by_itself_gives_no_mark(lab, fault, says, tmp_path):
@@ -116,8 +120,8 @@ MAIN = "\nint\nmain(void) { return 0; }\n"
     ("source", "says", "line"),
     [
         (toy({1: "// \xa0\n\xa0\xa0return x / 2;"}), "no-break space", "return x / 2;"),
-        (toy({3: "return x \u2212 -x;"}), "minus sign (U+2212)", "-x;"),
-        (toy({3: "return\udca0x + x;"}), "not UTF-8", "x + x;"),
+        slow(toy({3: "return x \u2212 -x;"}), "minus sign (U+2212)", "-x;"),
+        slow(toy({3: "return\udca0x + x;"}), "not UTF-8", "x + x;"),
         (toy(before=MAIN), "left-over main", "main(void)"),
         (toy(before='\n#include "../mine.h"\n'), "must lie beside the file", "mine.h"),
     ],

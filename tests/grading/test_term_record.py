@@ -17,13 +17,12 @@ from toy_course import (
     write_files,
 )
 
+from grader.cohort import slurm
+from grader.cohort.changes import BY_HAND
+from grader.cohort.state import State
+
 HERE = Path(__file__).parent
 WRONG = toy({3: "return x;"})
-
-
-@pytest.fixture(scope="module")
-def lab(tmp_path_factory):
-    return make_course(tmp_path_factory.mktemp("course"))
 
 
 def totals(out):
@@ -34,33 +33,33 @@ def changes(out):
     return {row.pop("student"): tuple(row.values())[1:] for row in read_csv(out / "changes.csv")}
 
 
-def test_late_work_is_added_and_a_mark_edited_by_hand_is_listed(lab, tmp_path):
-    """In an ASCII locale."""
-    ascii = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
-    starter, out = (lab.starter / "toy.c").read_bytes(), tmp_path / "out"
-    first = {"Zoë/toy.c": toy(), "bo/toy.c": starter, "Émile/work.7z": b"7z"}
-    said = run_class(lab.root, write_files(tmp_path / "1", first), out, status=1, **ascii).stderr
-    assert totals(out) == {"bo": "0", "Zoë": "7", "Émile": ""}
-    assert "Émile: lab 90: Émile/work.7z was not opened" in said and "bo:" not in said
+def test_late_work_is_added_and_a_mark_edited_by_hand_is_listed(term):
+    starter, out = (term.root / "starter/90_toy/toy.c").read_bytes(), term.out
+    first = {"Zoë/toy.c": 7, "bo/toy.c": starter, "Émile/work.7z": b"7z"}
+    assert term.run(first, "--lab", 90, status=1) == {"bo": "0", "Zoë": "7", "Émile": ""}
+    assert "Émile: lab 90: Émile/work.7z was not opened" in term.said and "bo:" not in term.said
     pages = {path: path.read_bytes() for path in out.glob("feedback/Zo*")}
 
-    book = out / "gradebook.csv"
-    edited = book.read_text().replace("bo,0,", "bo,2.5,").replace(",", ";").replace("2.5", "2,5")
-    book.write_text(edited, "utf-8-sig")
-    (out / "adjustments.csv").write_text("student,marks,reason\nemile,6,<b>Seen</b> in person\n")
-    said = run_class(
-        lab.root, write_files(tmp_path / "2", {"cy/toy.c": toy()}), out, **ascii
-    ).stderr
-    assert totals(out) == {"bo": "0", "cy": "7", "Zoë": "7", "Émile": "6"}
+    edited = "student;90_toy;total\nbo;2,5;0\nZoë;7,00;6\n"
+    term.file("out/gradebook.csv", edited, "utf-8-sig")
+    term.file("out/adjustments.csv", "student,marks,reason\nemile,6,<b>Seen</b>\n")
+    assert term.run({"cy/toy.c": 7}) == {"bo": "0", "cy": "7", "Zoë": "7", "Émile": "6"}
     assert len(pages) == 2 and all(path.read_bytes() == text for path, text in pages.items())
-    moved = changes(out)
-    assert moved.pop("bo")[:2] == ("2,5", "0") and "bo, 90_toy: 2,5 was edited by hand" in said
-    assert moved == {
+    assert changes(out) == {
+        "bo": ("2,5", "0", BY_HAND),
         "cy": ("", "7", "new work"),
-        "Émile": ("", "6", "set to 6: <b>Seen</b> in person"),
+        "Zoë": ("6", "7", BY_HAND),
+        "Émile": ("", "6", "set to 6: <b>Seen</b>"),
     }
+    assert "bo, 90_toy: 2,5 was edited by hand" in term.said
     assert (out / "earlier/gradebook.1.csv").read_text("utf-8-sig") == edited
-    assert "&lt;b&gt;Seen&lt;/b&gt; in person" in next(out.glob("feedback/É*.html")).read_text()
+    assert "Set to 6: &lt;b&gt;Seen&lt;/b&gt;" in next(out.glob("feedback/É*.html")).read_text()
+
+
+def test_what_is_no_student_can_be_forgotten(term):
+    term.run({"ada/toy.c": 7, "slides/week1.pdf": b""}, status=1)
+    assert term.run(None, "--forget", "slides") == {"ada": "7"}
+    assert (term.out / "earlier/slides.1.html").exists()
 
 
 FILL_THE_DISK = """
@@ -72,6 +71,7 @@ rm build/filler; "$@"
 """
 
 
+@pytest.mark.exhaustive
 def test_a_full_disk_is_no_mark(tmp_path):
     lab = make_course(tmp_path)
     write_files(tmp_path, {"in/ada/toy.c": toy(), "later/toy.c": WRONG, "a course/build/": b""})
@@ -111,25 +111,35 @@ def test_a_dir_of_version_0_1_0(tmp_path):
     assert gradebook(out).keys() == before.keys()
 
 
-def test_slurm_jobs_are_followed_on_their_cluster(lab, tmp_path):
-    """With stand-ins for Slurm's commands. The job runs only once squeue is asked a second time."""
-    log = tmp_path / "log"
+@pytest.mark.parametrize("is_there", [True, False])
+def test_old_work_that_gave_one_result_is_told_apart_or_held(term, is_there):
+    """Two had full marks with different files, of which a check now fails one."""
+    zipfile.ZipFile(HERE / "class_run_0.1.0.zip").extractall(term.folder)
+    for path in term.out.glob("state/*/task.json"):
+        download = term.folder / ("in" if is_there else "gone")
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"private": ["", str(download)]}))
+    term.score = lambda text: 3 if "2 * x" in text else 7
+    found = term.run(None, status=int(not is_there))
+    assert (found["onestudent"], found["twostudent"]) == (("7", "3") if is_there else ("", ""))
+    found = term.run(term.folder / "in", status=1)
+    assert (found["onestudent"], found["twostudent"]) == ("7", "3")
+
+
+def test_slurm_jobs_are_followed_on_their_cluster(tmp_path, monkeypatch):
+    """With stand-ins for Slurm's commands. The job ends once squeue has been asked twice."""
+    state, log = State(tmp_path), tmp_path / "log"
     tools = {
-        "sbatch": f'for job; do :; done; echo "$job" >{tmp_path}/job; echo "7;other"',
+        "sbatch": 'echo "7;other"',
         "squeue": f"""case "$*" in *--clusters=other*) ;; *) exit ;; esac
             echo 'CLUSTER: other'; echo 7_0; cd {tmp_path}
-            [ -e asked ] || exec touch asked; rm asked; job=$(cat job)
-            cd "$(dirname "$job")" && SLURM_ARRAY_TASK_ID=0 sh "$job" >&2""",
+            [ -e key ] || exec mkdir key; echo {{}} >key/result.json""",
         "scontrol": "",
-        "scancel": "",
     }
     for name, text in tools.items():
         script = f'#!/bin/sh\necho "{name} $*" >>{log}\n{text}\n'
         (write_files(tmp_path / "bin", {name: script.encode()}) / name).chmod(0o755)
-    students, out = write_files(tmp_path / "in", {"ada/toy.c": toy()}), tmp_path / "out"
-    options = ["--slurm", "--sbatch=-M other", "--jobs", 3]
-    run_class(lab.root, students, out, *options, PATH=f"{tmp_path}/bin:{PATH}")
-    assert totals(out) == {"ada": "7"}
-    asked = log.read_text()
-    assert asked.count("sbatch") == asked.count("--array=0-0%3") == 2  # the reference, and ada
-    assert "scontrol --clusters=other" in asked
+    monkeypatch.setenv("PATH", f"{tmp_path}/bin:{PATH}")
+    monkeypatch.setattr(slurm, "POLL_SECONDS", (0, 0))
+    slurm.run_on_slurm(["-M", "other"], 3, state, ["key"], lambda key: None)
+    assert state.result("key") == {}
+    assert "--array=0-0%3" in log.read_text() and "scontrol --clusters=other" in log.read_text()

@@ -125,6 +125,15 @@ def test_moodle_in_german_as_a_spreadsheet_saves_it(term):
     assert term.column("moodle.csv", "Bewertung") == ["60"]
 
 
+@pytest.mark.parametrize(
+    ("name", "grade"), [("Participant", "6"), ("zo Zoë ONeil", "6"), ("Team Red", "")]
+)
+def test_a_moodle_id_counts_only_with_a_name_that_fits(term, name, grade):
+    files = {f"{name}_31_assignsubmission_file/toy.c": 3}
+    term.run(files, "--lab", 90, "--roster", term.file("r.csv", MOODLE))
+    assert term.column("moodle.csv", "Grade")[0] == grade
+
+
 def test_blind_marking(term):
     sheet = "Identifier,Status,Grade,Maximum grade\nParticipant 5,,,7\nParticipant 6,,,7\n"
     files = {"Participant_6_assignsubmission_file/toy.c": 6}
