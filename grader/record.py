@@ -40,6 +40,12 @@ class Activity:
     calls: list[Event] = field(default_factory=list)
     parts: list["Activity"] = field(default_factory=list)  # one for each check_call()
 
+    @staticmethod
+    def joined(parts: list["Activity"]) -> "Activity":
+        launches = [launch for part in parts for launch in part.launches]
+        copies = [copy for part in parts for copy in part.copies]
+        return Activity(launches, copies, [call for part in parts for call in part.calls], parts)
+
     def total(self, counter: str) -> int:
         """A counter, such as ld_sectors, summed over the launches."""
         choose("counter", counter, COUNTERS)
@@ -73,19 +79,18 @@ def _problem(item: Event) -> Problem:
 def _activity(report: dict[str, list[Event]]) -> dict[str, Activity]:
     lists = ("marks", "launches", "copies", "calls")
     events = [(name, event) for name in lists for event in report.get(name, [])]
-    by_case: dict[str, Activity] = {}
+    by_case: dict[str, list[Activity]] = {}
     current = None
     for name, event in sorted(events, key=lambda pair: int(pair[1]["seq"])):
         if name == "marks":
             edge, _, case = event["name"].partition(" ")
             if edge in ("call", "return"):
-                current = by_case.setdefault(case, Activity()) if edge == "call" else None
+                current = Activity() if edge == "call" else None
                 if current is not None:
-                    current.parts.append(Activity())
+                    by_case.setdefault(case, []).append(current)
         elif current is not None:
             getattr(current, name).append(event)
-            getattr(current.parts[-1], name).append(event)
-    return by_case
+    return {case: Activity.joined(parts) for case, parts in by_case.items()}
 
 
 def parse_record(text: str) -> Record | None:

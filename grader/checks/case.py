@@ -58,17 +58,17 @@ class DataCase(Generator):
         self.about = ""  # describes the case to the student; by default, its calls do
         self.script = Script()
         self.runs: list[Run] = []
+        self.calls: list[str] = []  # each run in words, from its function's name on
         self._known = known
         self._seen = seen
         self._closed = False
-        self._calls: list[str] = []
 
     def play(self, check: Callable[["DataCase"], None]) -> None:
         with suppress(_NeedsResults):
             check(self)
         if not self.runs:
             raise Slip("this check calls nothing; it needs case.launch or case.call")
-        self.about = self.about.strip() or "; then ".join(self._calls)
+        self.about = self.about.strip() or "; then ".join(self.calls)
         self.script.end_stretch()
 
     def _look(self, needed: bool) -> Case | None:
@@ -134,5 +134,5 @@ class DataCase(Generator):
         results = [] if function.result.is_pointer else list(map(result_name, outputs))
         self.runs.append(Run(len(self.runs), pointer, rows, results, self.script, self._look))
         shown = f"({', '.join(map(_shown, rows[0]))})" if len(rows) == 1 else f", {len(rows)} times"
-        self._calls.append(head + shown)
+        self.calls.append(head + shown)
         return self.runs[-1]

@@ -144,7 +144,9 @@ def _check_files(folder: Path) -> list[Path]:
 
 def _read_point(items: dict[str, Any], number: int, file: Path, line: int) -> Point:
     table = _Table(items, f"{file}:{line}: POINT {number}")
-    table.require(table.take("number", int) == number, "POINTs must be numbered 1, 2, 3 in order")
+    given = table.take("number", int)
+    rule = f"POINTs must be numbered 1, 2, 3 in order, and here is {given} where {number} is due"
+    table.require(given == number, rule)
     point = Point(
         number=number,
         title=table.take("title", str),

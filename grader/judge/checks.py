@@ -1,5 +1,6 @@
 """A lab's check files, loaded: what to build and run for each POINT, and how to judge it."""
 
+import re
 import runpy
 import sys
 import traceback
@@ -76,14 +77,15 @@ class Checks:
 
     def _add(self, check: PointCheck | TimedCase) -> None:
         lab, number = self.lab, check.number
+        has_toml = (lab.folder / "lab.toml").exists()
         choose("POINT", number, [point.number for point in lab.points])
         if number in (self.timed if isinstance(check, TimedCase) else self.points):
             raise Slip(f"each POINT needs one check, and this is POINT {number}'s second")
         if isinstance(check, TimedCase):
-            if not lab.point(number).timed:
-                raise Slip(f"POINT {number} has a timed case, and needs 'timed' set to true")
+            if not lab.point(number).timed and not has_toml:
+                raise Slip(f"POINT {number} has a timed case, and needs timed=True")
             self.timed[number] = check
-        elif check.describes and (lab.folder / "lab.toml").exists():
+        elif check.describes and has_toml:
             raise Slip("this lab's POINTs are described in its lab.toml; @point takes only 'cases'")
         else:
             self.points[number] = check
@@ -186,6 +188,15 @@ class Checks:
         else:
             with _authors_fault(_where(check.function), Slip):
                 check.function(seen)
+
+    def without_helpers(self, point: Point, seed: int, name: str, activity: Activity) -> Activity:
+        """What a case's calls of the POINT's own function did, if it calls that directly."""
+        calls = (
+            call for case in self._plan(point, seed) if case.name == name for call in case.calls
+        )
+        pairs = zip(calls, activity.parts, strict=False)
+        own = [part for call, part in pairs if re.match(rf"{re.escape(point.title)}\b", call)]
+        return Activity.joined(own) if own else activity
 
     def time(self, program: Program, point: Point, seed: int) -> timing.Timing:
         """Runs the POINT's large case on the GPU."""

@@ -46,11 +46,15 @@ def trace_point(attempt: Attempt, result: PointResult) -> Trace | None:
     ).record
     if not (record := parse_record(text)):
         return None
-    report, activity = json.loads(text), record.activity.get(case, Activity())
+    report = json.loads(text)
+    activity, reference = (
+        attempt.checks.without_helpers(point, attempt.settings.seed, case, whole)
+        for whole in (record.activity.get(case, Activity()), references[case])
+    )
     launches = {launch["seq"] for launch in activity.launches}
     counts: dict[Line, Counter[str]] = {}
     for entry in report["lines"]:
         counters = {name: count for name, count in entry.items() if name not in ("file", "line")}
         counts.setdefault(line_of(entry), Counter()).update(counters)
     accesses = [access for access in report["accesses"] if access["launch"] in launches]
-    return Trace(case, expected.cases[case].about, activity, references[case], accesses, counts)
+    return Trace(case, expected.cases[case].about, activity, reference, accesses, counts)

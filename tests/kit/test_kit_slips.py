@@ -1,9 +1,13 @@
-"""An author's slip is named with its line and the valid choices, before anything is built."""
+"""An author's slip is named with its line and the valid choices, before anything is built.
+
+The few tests of a sound check file here need no build either.
+"""
 
 import pytest
 
 from grader.course.labs import CourseError, find_labs
 from grader.judge.checks import Checks
+from grader.record import Activity
 
 SOLUTION = """#include "point.h"
 struct span { int first, count; };
@@ -136,3 +140,17 @@ def test_slips_beside_a_lab_toml(tmp_path):
     assert "described in its lab.toml" in complaint(tmp_path, CHECKS, TOML)
     text = complaint(tmp_path, BARE.replace("@point(2", "@point(3"), TOML)
     assert text == "check_two.py:9: there is no POINT 3; the choices are: 1, 2"
+
+
+def test_a_lab_toml_may_turn_timing_off(tmp_path):
+    large = '@timed(2, "a large one")\ndef large(case): case.call("twice<int>", 9)\n'
+    assert not load(tmp_path / "a", BARE + large, TOML).lab.point(2).timed
+    assert "needs timed=True" in complaint(tmp_path / "b", CHECKS + large)
+
+
+def test_pictures_leave_out_what_other_functions_did(tmp_path):
+    first = '    case.call("twice<int>", 1)\n    values ='
+    checks = load(tmp_path, CHECKS.replace("    values =", first))
+    whole = Activity.joined([Activity(launches=[{"kernel": name}]) for name in ("other", "fill")])
+    own = checks.without_helpers(checks.lab.point(1), 1, "main", whole)
+    assert own.launches == [{"kernel": "fill"}]
