@@ -14,9 +14,13 @@ NAMES = {"canvas": "canvas.csv", "moodle": "moodle.csv", "": "marks.csv"}
 OUR_COMMENT = re.compile(r"<p>Warplab: .*?</p>", re.DOTALL)
 
 
-def grade_key(roster: Roster, person: Person, title: str) -> str:
+def _bare(title: str) -> str:
     """Canvas adds the assignment's id to a title."""
-    return f"{roster.platform} {person.id or person.name} {re.sub(r' [(][0-9]+[)]$', '', title)}"
+    return squeezed(re.sub(r"[(\uff08]\d+[)\uff09]$", "", title))
+
+
+def grade_key(roster: Roster, person: Person, title: str) -> str:
+    return f"{roster.platform} {person.id or person.name} {_bare(title)}"
 
 
 def _comment(marks: Marks) -> str:
@@ -34,8 +38,9 @@ class ImportFile:
         self.most = sum(point.marks for lab in labs for point in lab.points)
         self.name = NAMES[roster.platform]
         self.title = column or ("Grade" if roster.platform == "moodle" else "Warplab")
-        shape = re.compile(rf"{re.escape(self.title)}(?: \(\d+\))?")
-        found = [at for at, title in enumerate(roster.header) if shape.fullmatch(title)]
+        found = [at for at, title in enumerate(roster.header) if title == self.title] or [
+            at for at, title in enumerate(roster.header) if _bare(title) == squeezed(self.title)
+        ]
         if len(found) > 1 or (not found and roster.platform == "moodle"):
             raise CourseError(
                 f"{roster.path} has {len(found)} columns called {self.title!r}; give --column with "

@@ -34,8 +34,8 @@ def spellings(name: str) -> set[str]:
 
 
 def as_login(text: str) -> str:
-    """A spreadsheet drops the zeros before a number."""
-    return re.sub(r"^0+(?=\d+$)", "", as_typed(text).casefold())
+    """A spreadsheet drops the zeros before a number, and may add some after it."""
+    return re.sub(r"^0*(\d+)(?:\.0+)?$", r"\1", as_typed(text).casefold())
 
 
 @dataclass(frozen=True)
@@ -113,9 +113,9 @@ def _canvas(path: Path, header: list[str], rows: list[list[str]]) -> Roster | No
     if "id" not in titles or not is_named or is_plain:
         return None
     for row in rows:
-        if squeezed(row[0]) == "pointspossible":
+        if "pointspossible" in map(squeezed, row):
             possible = row
-        elif id := _first(titles, row, "id"):
+        elif id := as_login(_first(titles, row, "id")):
             people.append(_person([t if t != "id" else "" for t in titles], row, id))
     spelt = {squeezed(title): title for title in CANVAS_COLUMNS}
     header = [spelt.get(squeezed(title), title) for title in header]

@@ -81,7 +81,7 @@ def parse_rows(path: Path, text: str, delimiter: str) -> list[tuple[int, list[st
 def read_table(path: Path, columns: Sequence[str] = ()) -> list[tuple[str, dict[str, str]]]:
     """Each row of a table with a column `student`, after the words that say where it stands.
 
-    If `columns` are given, a row has just those, and any other that is filled in is refused.
+    If `columns` are given, a row has just those. Another that could be meant for one is refused.
     """
     if not path.exists():
         if saved := next(path.parent.glob(f"{path.stem}.[xXoOnN]*"), None):
@@ -103,6 +103,10 @@ def _named(where: str, header: list[str], row: list[str], columns: Sequence[str]
     cells = dict.fromkeys(columns or header, "")
     for title, cell in zip_longest(header, map(as_typed, row), fillvalue=""):
         if cell and columns and title not in columns:
+            if re.fullmatch("(?:note|remark|comment)s?", title) or (
+                title and {*columns} <= {*header}
+            ):
+                continue
             column = f"the unknown column {title!r}" if title else "a column with no title"
             raise CourseError(f"{where}: {cell!r} is in {column}; there are {', '.join(columns)}")
         if cell:

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
+from enum import IntEnum
 
 from grader.intake.names import Label, Owner, copy_number, plain_name, platform_label, words
 from grader.intake.pick import SHELVED, pick_work
@@ -22,7 +23,15 @@ PARTS |= {"fixed", "main", "master", "cuda", "files", "data", "results", "images
 DOWNLOADS = {"submissions", "downloads", "download", "batch", "late", "week", "lab", "hw"}
 DOWNLOADS |= {"homework", "assignment"}
 SECTION = re.compile(r"(?i)(?:sec|section|class|cohort|tutorial)[\W_]*[a-z]?\d*")
+COPY_OF = re.compile(r"(?i)(.+?)[ _-]+(?:copy|(\d))")
 ROUNDS = 100  # a student's second upload is earlier than their first in a second download
+
+
+class Holds(IntEnum):
+    WORK = 0  # one student's
+    NAMES = 1  # only folders that could be people's
+    RIVALS = 2  # such folders, of which two answer the same lab
+    A_CLASS = 3
 
 
 def _names_a_download(name: str) -> bool:
@@ -61,25 +70,26 @@ class Layout:
         names = " ".join(f"{file.lab.name} {file.name}" for file in files)
         self.course_words = {"lab", *words(names)}
 
-    def is_one_submission(self, children: Sequence[Node]) -> bool:
-        def is_part(node: Node) -> bool:
-            return node.name == "starter" or any(
-                node.name == file.lab.name or copy_number(node.name, file.name) is not None
-                for file in self.files
-            )
+    def _is_part(self, node: Node) -> bool:
+        return node.name == "starter" or any(
+            node.name == file.lab.name or copy_number(node.name, file.name) is not None
+            for file in self.files
+        )
 
+    def _person(self, node: Node, parent: str = "") -> str:
+        """What in its name could be a person's: nothing in ada/ada_v2 or in lab1-final."""
+        known = PARTS | self.course_words | set(words(parent))
+        pieces = re.findall(r"[^\W_]+", plain_name(node.name, node.is_folder)[0].casefold())
+        kept = [each for each in pieces if each.isdigit() or not set(words(each)) <= known]
+        return " ".join(kept) if node.holds_files and (kept == pieces or words(str(kept))) else ""
+
+    def is_one_submission(self, children: Sequence[Node]) -> bool:
         if {"starter", "Makefile"} <= {child.name for child in children}:
             return True
-        others = (child for child in children if child.holds_files and not is_part(child))
-        return any(map(is_part, children)) and not any(map(self._may_be_a_name, others))
+        others = (child for child in children if not self._is_part(child))
+        return any(map(self._is_part, children)) and not any(map(self._person, others))
 
-    def _may_be_a_name(self, node: Node, parent: str = "") -> bool:
-        own = set(words(plain_name(node.name, node.is_folder)[0]))
-        if rest := own - PARTS - self.course_words:
-            return not rest <= set(words(parent))
-        return not own
-
-    def _share_a_lab(self, nodes: Sequence[Node]) -> bool:
+    def _share_a_lab(self, nodes: Iterable[Node]) -> bool:
         labs: set[str] = set()
         for node in nodes:
             own = pick_work([Upload(node)], self.files).files
@@ -88,49 +98,43 @@ class Layout:
             labs |= own.keys()
         return False
 
-    def _likeness(self, node: Node, depth: int, expected: bool) -> int:
-        """2 if it holds a class, 1 if it may, 0 if it is one student's."""
-        expected = expected or _names_a_class(node)
-        try:
-            with opened(node) as folder:
-                children = folder.children()
-                owners = {label.owner for c in children if (label := platform_label(c.name))}
-                if len(owners) > (not expected):
-                    return 2
-                if depth > DEPTH_LIMIT or self.is_one_submission(children):
-                    return 0
-                holders = [child for child in children if child.holds_files]
-                named = [child for child in holders if self._may_be_a_name(child, node.name)]
-                alone = expected and len(holders) == 1
-                inner = (self._likeness(child, depth + 1, alone) for child in holders)
-                if len(named) > 1 and (expected or self._share_a_lab(named)):
-                    return 1 + expected
-                return max(inner, default=0)
-        except Unreadable:
-            return 0
+    def _holds(self, node: Node, depth: int, expected: bool) -> Holds:
+        """A class is `expected` in what lies alone in a download, or is named like a class."""
+        is_named = _names_a_class(node)
+        expected |= is_named
+        with suppress(Unreadable), opened(node) as folder:
+            children = folder.children()
+            owners = {label.owner for child in children if (label := platform_label(child.name))}
+            # One file of a student's may be named like Canvas's by chance.
+            is_sure = expected or not node.is_folder or any(o.platform == "moodle" for o in owners)
+            if len(owners) > 1 or (owners and is_sure):
+                return Holds.A_CLASS
+            has_work = any(map(self._is_part, children)) and not expected
+            if depth > DEPTH_LIMIT or has_work or self.is_one_submission(children):
+                return Holds.WORK
+            people = {self._person(child, node.name): child for child in children}
+            only_people = bool(people) and people.pop("", None) is None
+            if (len(people) > 1 and expected) or (only_people and is_named):
+                return Holds.A_CLASS
+            named = [child for name, child in people.items() if not re.fullmatch(r"\d\d?", name)]
+            if len(named) > 1 and self._share_a_lab(named):
+                return Holds.RIVALS
+            holders = [child for child in children if child.holds_files]
+            inner = (self._holds(c, depth + 1, expected and len(holders) == 1) for c in holders)
+            if (most := max(inner, default=Holds.WORK)) > Holds.NAMES:
+                return most
+            return Holds.NAMES if only_people else Holds.WORK
+        return Holds.WORK
 
-    def _wraps_a_student(self, node: Node) -> bool:
-        try:
-            with opened(node) as folder:
-                children = folder.children()
-                return len(children) == 1 and (
-                    children[0].holds_files and self._may_be_a_name(children[0], node.name)
-                )
-        except Unreadable:
-            return False
-
-    def _sections(self, holders: Sequence[Node], depth: int) -> list[Node]:
-        """Folders that only may hold a class are taken to if none beside them is a student's."""
-        likeness = [self._likeness(node, depth, len(holders) == 1) for node in holders]
-        if not any(likeness):
-            return []
-        wraps = [self._wraps_a_student(node) for node in holders]
-        all_alike = all(like or wrap for like, wrap in zip(likeness, wraps, strict=True))
-        return [
-            node
-            for node, like, wrap in zip(holders, likeness, wraps, strict=True)
-            if all_alike or like == 2 or ((like or wrap) and _names_a_class(node))
-        ]
+    def _sections(self, holders: Sequence[Node], depth: int) -> list[bool]:
+        """Which hold a class. Where that is unclear, the folders beside them decide."""
+        holds = [self._holds(node, depth, len(holders) == 1) for node in holders]
+        likely, plain = sum(each > Holds.NAMES for each in holds), holds.count(Holds.WORK)
+        is_split = 2 * likely >= len(holds) and (likely > 1 or not plain)
+        for node, each in zip(holders, holds, strict=True):
+            if each == Holds.RIVALS and not is_split:
+                self.warn(f"{node.name} is taken for one student; if it is more, grade it alone")
+        return [each >= (Holds.NAMES if is_split else Holds.A_CLASS) for each in holds]
 
     def _loose_owner(self, node: Node) -> str:
         """Whose hello_jsmith.cu is."""
@@ -164,12 +168,14 @@ class Layout:
                 self.warn(f"{child.name} is no student's folder, archive or source; it was ignored")
         for escaping in folder.escaping:
             self.warn(f"{escaping} leads out of its archive; it was ignored")
-        sections = self._sections(holders, path.count("/"))
-        for node in holders:
-            if any(node is section for section in sections):
-                name, again = plain_name(node.name, node.is_folder)
-                inner = self.stack.enter_context(opened(node))
-                later = ROUNDS * (again + ("late" in words(name)))
-                yield from self.uploads(inner, f"{path}/{name}", round + later)
-            else:
+        names = {plain_name(node.name, node.is_folder)[0] for node in holders}
+        for node, is_section in zip(holders, self._sections(holders, path.count("/")), strict=True):
+            if not is_section:
                 yield self.as_student(node, path, round)
+                continue
+            name, again = plain_name(node.name, node.is_folder)
+            if (copy := COPY_OF.fullmatch(name)) and copy[1] in names:
+                name, again = copy[1], int(copy[2] or 1)
+            later = ROUNDS * (again + ("late" in words(name)))
+            inner = self.stack.enter_context(opened(node))
+            yield from self.uploads(inner, f"{path}/{name}", round + later)

@@ -139,6 +139,25 @@ DOWNLOADS = {
         },
         {"ada": A, "bo": B},
     ),
+    "two downloads of one student": (
+        {
+            f"C-Lab{n}.zip": zip_of({"Ada_1_assignsubmission_file/toy.c": t})
+            for n, t in [("", A), (" copy", B)]
+        },
+        {"Ada": B},
+    ),
+    "sections beside a student": (
+        {f"{name}/toy.c": A for name in ("Mon/ada", "Mon/bo", "Tue/cy", "Tue/di", "ed")},
+        dict.fromkeys(["ada", "bo", "cy", "di", "ed"], A),
+    ),
+    "a project's folder is no student": (
+        {"ada/gpu-course/toy.c": A, "ada/gpu-course-old/toy.c": B, "bo/gpu-course/toy.c": B},
+        {"ada": A, "bo": B},
+    ),
+    "one odd student does not split the others": (
+        {f"{name}/toy.c": A for name in ("ada/gpu", "ada/warp", "bo/gpu", "cy/gpu")},
+        dict.fromkeys(["ada", "bo", "cy"], A),
+    ),
     "tars": (
         {"all.tgz": tar_of({"./ada.tar.gz": tar_of({"x/toy.c": A}), "./bo/toy.c": B})},
         {"ada": A, "bo": B},

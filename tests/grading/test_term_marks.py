@@ -151,6 +151,7 @@ def test_history_that_was_not_read_holds_the_mark(term, commits):
             "3.8",
         ),
         ("sep=,\nAppeals,,\nmarks,lab,student\n'+2,Lab 90,Zoë\n\u22120.5,90_toy,ZOË", "3.8"),
+        ("student,marks,notes\nZoë,6,mine", "6"),
         ("student\tmarks\nZoë\t-7", "0"),
         ("student,marks\nZoë,5\nZoë,plus 1", "6"),
         *((f"student,due\nZoë,{d}", "3") for d in ("07-Oct-25", "10/13/2025 9:00", "7.10.2025")),

@@ -93,6 +93,13 @@ def test_a_column_that_would_get_labs_not_meant_stops_the_run(term, files, title
     assert not term.out.exists()
 
 
+def test_a_retyped_canvas_export(term):
+    roster = CANVAS.replace("Student,ID", "student,Id").replace("s P", "s\xa0P")
+    roster = term.file("r.csv", roster.replace("4711", "4711.0"))
+    term.run({"doejane_4711_5_toy.c": 7}, "--lab", 90, "--roster", roster, "--column", "gpu Labs")
+    assert term.column("canvas.csv", "GPU labs (88)") == ["70", "70"]
+
+
 def test_a_maximum_in_doubt_is_refused(term):
     with pytest.raises(CourseError, match=r"Points Possible of 'GPU labs' .* not 'n/a'"):
         on_canvas(term, {"jdoe/toy.c": 7}, roster=CANVAS.replace("70.00", "n/a"))
