@@ -60,7 +60,7 @@ def publish(arguments: argparse.Namespace, plan: Plan, run: Json, everyone: list
     term.published = now
     term.save()
     tell_changes(changes)
-    names = [GRADEBOOK, "changes.csv", "summary.html", "feedback/", *uploads]
+    names = [GRADEBOOK, "changes.csv", "summary.html", "similar.html", "feedback/", *uploads]
     print(f"Wrote {', '.join(names)} in {arguments.out}", flush=True)
 
 

@@ -12,14 +12,14 @@ from grader.cohort.changes import Change
 from grader.cohort.feedback import ZIPS, feedback_zips, page_name, write_pages
 from grader.cohort.imports import NAMES
 from grader.cohort.marks import Marks
-from grader.cohort.summary import summarise, summary_table
+from grader.cohort.overview import OVERVIEW_NAMES, write_overview
 from grader.cohort.tables import csv_text, figure, number
 from grader.course.labs import CourseError, Lab
 from grader.report.export import Json, reason
 
 RUN_FILE, GRADEBOOK = "run.json", "gradebook.csv"
 UPLOADS = (*NAMES.values(), *ZIPS.values())
-OWN_NAMES = (GRADEBOOK, "changes.csv", "summary.csv", "summary.html", "feedback", *UPLOADS)
+OWN_NAMES = (GRADEBOOK, "changes.csv", "feedback", *OVERVIEW_NAMES, *UPLOADS)
 PAGES = templates_in(Path(__file__).parent / "templates")
 PAGES.filters |= {"reason": reason, "figure": figure}
 
@@ -70,8 +70,11 @@ def write_outputs(
     """`to_return` are the marks of this run's labs. Returns the names of the files to upload."""
     facts = {"run": run, "titles": {lab.name: f"Lab {lab.number}: {lab.title}" for lab in labs}}
 
+    def page(template: str, **more: object) -> str:
+        return PAGES.get_template(template).render(**more, **facts)
+
     def render(template: str, marks: Marks) -> str:
-        return PAGES.get_template(template).render(marks=marks, **facts)
+        return page(template, marks=marks)
 
     zips = feedback_zips(to_return, render)
     # A file to upload that this run does not fill in could hold old marks.
@@ -90,11 +93,8 @@ def write_outputs(
             for path in (report.with_suffix(".html"), report):
                 _put_aside(out, path)
                 path.unlink()
-    points, template = summarise(everyone), PAGES.get_template("summary.html")
-    page = template.render(everyone=everyone, points=points, page_name=page_name, **facts)
-    write_whole(out / "summary.html", page)
-    write_whole(out / "summary.csv", summary_table(points))
     header = [each.name for each in fields(Change)]
     write_and_keep(out / "changes.csv", csv_text([header, *map(astuple, changes)]))
     write_and_keep(out / GRADEBOOK, _gradebook(labs, everyone))
+    write_overview(out, labs, everyone, page)
     return [*imports, *zips]
