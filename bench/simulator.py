@@ -1,4 +1,7 @@
-"""The simulator's speed, start-up time and memory, with Oclgrind on the same stencil."""
+"""The simulator's speed, start-up time and memory, with Oclgrind on the same stencil.
+
+Given a Git revision, it builds that one's simulator too, and runs the two in turns.
+"""
 
 import itertools
 import json
@@ -6,6 +9,7 @@ import os
 import shutil
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -13,6 +17,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 SIZES = {"stencil": 2048, "multiply": 384, "reduce": 2048, "monte_carlo": 512}
 ROUNDS = 11
+OURS = ROOT / "warpsim"
 
 Rates = list[tuple[float, float]]
 Round = tuple[float, float, float]
@@ -27,11 +32,20 @@ def build(folder: Path) -> Path:
     return program
 
 
-def launches(program: Path, kernel: str, size: int, options: list[str], copies: int = 1) -> Rates:
+def build_revision(revision: str, folder: Path) -> Path:
+    files = subprocess.check_output(["git", "archive", revision, "sim"], cwd=ROOT)
+    subprocess.run(["tar", "-x"], input=files, cwd=folder, check=True)
+    subprocess.run(["make", "-sj2", "-f", "sim/sim.mk", "warpsim"], cwd=folder, check=True)
+    return folder / "warpsim"
+
+
+def launches(
+    warpsim: Path, program: Path, kernel: str, size: int, options: list[str], copies: int = 1
+) -> Rates:
     """For each launch, the seconds and the G thread-instructions/s of `copies` runs at once."""
     reports = [program.with_name(f"report{copy}.json") for copy in range(copies)]
     words = [*options, str(program), kernel, str(size)]
-    runs = [subprocess.Popen([ROOT / "warpsim", "--report", report, *words]) for report in reports]
+    runs = [subprocess.Popen([warpsim, "--report", report, *words]) for report in reports]
     statuses = [run.wait() for run in runs]
     if any(statuses):
         raise SystemExit(f"{kernel} failed")
@@ -42,14 +56,16 @@ def launches(program: Path, kernel: str, size: int, options: list[str], copies: 
     ]
 
 
-def measure_round(program: Path, kernel: str, options: list[str]) -> Round:
+def measure_round(warpsim: Path, program: Path, kernel: str, options: list[str]) -> Round:
     """On one core, on two, and of two separate runs, which is all that the machine has to give.
 
     They take turns, as the speed of a shared machine drifts.
     """
 
     def rate(workers: str, copies: int) -> float:
-        seen = launches(program, kernel, SIZES[kernel], [*options, "--workers", workers], copies)
+        seen = launches(
+            warpsim, program, kernel, SIZES[kernel], [*options, "--workers", workers], copies
+        )
         return statistics.median(rate for _, rate in seen)
 
     return rate("1", 1), rate("2", 1), rate("1", 2)
@@ -58,6 +74,12 @@ def measure_round(program: Path, kernel: str, options: list[str]) -> Round:
 def summary(rounds: list[Round]) -> str:
     one_core, two_cores, two_runs = map(statistics.median, zip(*rounds, strict=True))
     return f"{one_core:10.2f}{two_cores / one_core:10.2f}x{two_runs / one_core:9.2f}x"
+
+
+def gains(ours: list[Round], theirs: list[Round]) -> str:
+    """The rate over the baseline's in the same round, on one core and on two."""
+    pairs = list(zip(ours, theirs, strict=True))
+    return "".join(f"{statistics.median(a[i] / b[i] for a, b in pairs):9.2f}x" for i in (0, 1))
 
 
 def wall_seconds(command: list[str], repeats: int) -> list[float]:
@@ -85,30 +107,50 @@ def compare_with_oclgrind(program: Path) -> None:
     small, large = 32, 512
     extra = oclgrind_seconds(program.parent, large) - oclgrind_seconds(program.parent, small)
     theirs = (large**2 - small**2) / extra / 1e6
-    ours = large**2 / min(launches(program, "stencil", large, ["--workers", "1"]))[0] / 1e6
+    ours = large**2 / min(launches(OURS, program, "stencil", large, ["--workers", "1"]))[0] / 1e6
     print(f"Stencil with race checks, one core: {ours:.1f} Mcell/s", end=", ")
     print(f"Oclgrind {theirs:.3f} Mcell/s, {ours / theirs:.0f} times")
 
 
-def peak_bytes(program: Path, kernel: str, size: int) -> int:
-    process = subprocess.Popen([str(ROOT / "warpsim"), str(program), kernel, str(size)])
+def peak_bytes(warpsim: Path, program: Path, kernel: str, size: int) -> int:
+    process = subprocess.Popen([str(warpsim), str(program), kernel, str(size)])
     return os.wait4(process.pid, 0)[2].ru_maxrss * 1024
+
+
+def print_rates(simulators: list[Path], program: Path) -> None:
+    print(f"G thread-instructions/s on one core, medians of {ROUNDS} rounds")
+    beside = "  of the baseline: one core, two" * (len(simulators) - 1)
+    print(f"{'':24}  one core  two cores  two runs{beside}")
+    for kernel, options in itertools.product(SIZES, (["--no-check"], [])):
+        rounds = [
+            [measure_round(warpsim, program, kernel, options) for warpsim in simulators]
+            for _ in range(ROUNDS)
+        ]
+        ours, *others = map(list, zip(*rounds, strict=True))
+        row = summary(ours) + "".join(gains(ours, theirs) for theirs in others)
+        print(f"{' '.join([kernel, *options]):24}{row}", flush=True)
+
+
+def print_costs(simulators: list[Path], program: Path) -> None:
+    def beside(values: list[float]) -> str:
+        return " (baseline: ".join(f"{v:.1f}" for v in values) + ")" * (len(values) - 1)
+
+    tiny = [[str(warpsim), str(program), "stencil", "32"] for warpsim in simulators]
+    turns = [[1e3 * wall_seconds(command, 1)[0] for command in tiny] for _ in range(101)]
+    medians = [statistics.median(times) for times in zip(*turns, strict=True)]
+    print(f"Start to end of a tiny program, ms, median of 101: {beside(medians)}")
+    for kernel in "stencil", "sum_in_order", "bytes_in_order":
+        ratios = [peak_bytes(each, program, kernel, 4096) / (128 << 20) for each in simulators]
+        print(f"Peak memory with checks over the 128 MiB touched, {kernel}: {beside(ratios)}")
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         program = build(Path(folder))
-        print(f"G thread-instructions/s on one core, medians of {ROUNDS} rounds")
-        print(f"{'':24}  one core  two cores  two runs")
-        for kernel, options in itertools.product(SIZES, (["--no-check"], [])):
-            rounds = [measure_round(program, kernel, options) for _ in range(ROUNDS)]
-            print(f"{' '.join([kernel, *options]):24}{summary(rounds)}", flush=True)
+        simulators = [OURS, *(build_revision(revision, Path(folder)) for revision in sys.argv[1:2])]
+        print_rates(simulators, program)
+        print_costs(simulators, program)
         compare_with_oclgrind(program)
-        times = wall_seconds([str(ROOT / "warpsim"), str(program), "stencil", "32"], 21)
-        print(f"Start to end of a tiny program: {1e3 * times[10]:.1f} ms (median of 21)")
-        for kernel in "stencil", "sum_in_order", "bytes_in_order":
-            ratio = peak_bytes(program, kernel, 4096) / (2 * 4 * 4096**2)
-            print(f"Peak memory with checks, {kernel}: {ratio:.1f} times the 128 MiB touched")
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ over '*.py' -- "${python[@]}" ruff check --quiet
 over '*.py' -- "${python[@]}" ruff format --check --quiet
 over '*.py' ':!tests' -- "${python[@]}" mypy
 over '*.sh' .ci/run -- shellcheck
-sh mk/python.sh lint .ci/structure.py bench grader labs lib solutions tests warplab || status=1
+sh mk/python.sh lint .ci/structure.py bench grader labs lib sim solutions tests warplab || status=1
 
 # The simulator's cases mark lines by position, so they keep their layout.
 exempt=':!tests/sim/cases'

@@ -1,14 +1,17 @@
-# Builds ./warpsim and the runtime library that it puts in place of NVIDIA's. It needs only a C
-# compiler. The tests make a second copy, with sanitizers, by setting SIM_ROOT and SIM_CFLAGS.
+# Builds libwarpsim, the runtime library over it that takes the place of NVIDIA's, and ./warpsim.
+# It needs only a C compiler. The tests make a second copy, with sanitizers, by setting SIM_ROOT and
+# SIM_CFLAGS.
 SIM_ROOT =
 SIM_CFLAGS = -O2
 SIM_BUILD = $(SIM_ROOT)build/sim
 
 SIM_COMPILE = $(CC) -std=c11 -D_GNU_SOURCE -Wall -Wextra -Isim -fPIC -fvisibility=hidden \
     -fno-strict-aliasing -fno-math-errno -ffp-contract=off -ftls-model=initial-exec $(SIM_CFLAGS)
-SIM_HEADERS := $(wildcard sim/*/*.h) sim/sim.mk
+SIM_HEADERS := $(wildcard sim/*/*.h sim/*/*/*.h) sim/sim.mk
 sim_objects = $(patsubst sim/%.c,$(SIM_BUILD)/%.o,$(wildcard $(1)))
-SIM_LIBRARY := $(call sim_objects,$(foreach part,base ptx device exec check runtime,sim/$(part)/*.c))
+SIM_PARTS = base ptx machine exec observe observe/* schedule
+SIM_LIBRARY := $(call sim_objects,$(SIM_PARTS:%=sim/%/*.c))
+SIM_CUDA := $(call sim_objects,sim/front/process/*.c sim/front/cuda/*.c)
 SIM_COMMAND := $(call sim_objects,sim/cli/*.c sim/base/util.c)
 SIM_RUNTIMES = $(SIM_BUILD)/libcudart.so.13 $(SIM_BUILD)/libcudart.so.12
 
@@ -16,7 +19,7 @@ SIM_VECTORS = -O3 -fopenmp-simd -fno-trapping-math
 ifneq ($(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),)
 SIM_LIBRARY += $(SIM_BUILD)/exec/lanes_avx2.o $(SIM_BUILD)/exec/lanes_avx512.o
 # Prefetching for a write; processors that lack it take it for no instruction.
-$(SIM_BUILD)/exec/footprint.o: SIM_EXTRA = -mprfchw
+$(SIM_BUILD)/schedule/footprint.o: SIM_EXTRA = -mprfchw
 endif
 
 # Each result gets its name only once it is whole, as another make may be about to run it.
@@ -25,14 +28,18 @@ $(SIM_ROOT)warpsim: $(SIM_COMMAND) $(SIM_RUNTIMES)
 	    mv $(SIM_BUILD)/warpsim.$$$$ $@
 	@echo 'Built ./$@'
 
+$(SIM_BUILD)/libwarpsim.a: $(SIM_LIBRARY)
+	@$(AR) qcs $@.$$$$ $^ && mv $@.$$$$ $@
+
 # A program asks for the runtime's functions by the library's name, which is also their version.
-$(SIM_RUNTIMES): $(SIM_LIBRARY)
+$(SIM_RUNTIMES): $(SIM_CUDA) $(SIM_BUILD)/libwarpsim.a
 	@echo '$(@F) { global: *; };' >$@.map
 	@$(CC) $(SIM_CFLAGS) -shared -Wl,-soname,$(@F),--version-script,$@.map,-Bsymbolic,-z,now \
 	    -o $@.$$$$ $^ -pthread -ldl -lm && mv $@.$$$$ $@
 
 $(SIM_BUILD)/exec/alu_%.o: SIM_EXTRA = -frounding-math
-$(addprefix $(SIM_BUILD)/,exec/lanes.o exec/collective.o check/race.o): SIM_EXTRA = $(SIM_VECTORS)
+$(addprefix $(SIM_BUILD)/,exec/lanes.o exec/collective.o observe/race/history.o): SIM_EXTRA = $(SIM_VECTORS)
+$(addprefix $(SIM_BUILD)/exec/,run.o access.o): SIM_EXTRA = -O3
 $(SIM_BUILD)/exec/scalar.o: SIM_EXTRA = -frounding-math -O3
 $(SIM_BUILD)/%.o: sim/%.c $(SIM_HEADERS)
 	@mkdir -p $(@D)

@@ -17,7 +17,7 @@ static size_t with_gap(size_t count, size_t size) {
     return size && count > (SIZE_MAX - GAP) / size ? PTRDIFF_MAX : MAX(count * size + GAP, 1);
 }
 
-static void *need(void *memory) {
+void *must_have(void *memory) {
     if (!memory) {
         fputs("warpsim: out of memory; try a smaller input, or --no-check\n", stderr);
         _exit(1);
@@ -26,19 +26,19 @@ static void *need(void *memory) {
 }
 
 void *xcalloc(size_t count, size_t size) {
-    return need(calloc(with_gap(count, size), 1));
+    return must_have(calloc(with_gap(count, size), 1));
 }
 
 void *xaligned(size_t bytes) {
-    return need(aligned_alloc(64, round_up(bytes + 1, 64)));
+    return must_have(aligned_alloc(64, round_up(bytes + 1, 64)));
 }
 
 void *xcopy(const void *from, size_t bytes) {
-    return memcpy(need(malloc(MAX(bytes, 1))), from, bytes);
+    return memcpy(must_have(malloc(MAX(bytes, 1))), from, bytes);
 }
 
 char *xstrndup(const char *text, size_t length) {
-    return need(strndup(text, length));
+    return must_have(strndup(text, length));
 }
 
 char *xformat(const char *format, ...) {
@@ -47,12 +47,12 @@ char *xformat(const char *format, ...) {
     va_start(args, format);
     int length = vasprintf(&text, format, args);
     va_end(args);
-    return need(length < 0 ? NULL : text);
+    return must_have(length < 0 ? NULL : text);
 }
 
 void *xgrow(void *items, size_t *room, size_t needed, size_t size) {
     *room = MAX(needed, *room * 2 + 2);
-    return need(realloc(items, with_gap(*room, size)));
+    return must_have(realloc(items, with_gap(*room, size)));
 }
 
 void text_append(text_buffer *buffer, const void *text, size_t length) {
@@ -133,15 +133,15 @@ double seconds_now(void) {
 }
 
 bool is_toolkit_file(const char *path) {
-    static const char *const marks[] = {
+    static const char *const signs[] = {
         "/usr/include/",  "/usr/local/cuda", "-linux/include/",  "/nvidia/cu",
         "/include/c++/",  "/include/crt/",   "/include/cccl/",   "/include/cub/",
         "/include/cuda/", "/include/cuda_",  "/include/thrust/", "/include/curand",
         "/include/sm_",   "/tmpxft_",        "/include/device_", "/include/cooperative_groups",
         "/lib/clang/",    ".cudafe1.",       "/sim/clang/",
     };
-    for (size_t i = 0; i < COUNT(marks); i++)
-        if (strstr(path, marks[i]))
+    for (size_t i = 0; i < COUNT(signs); i++)
+        if (strstr(path, signs[i]))
             return true;
     return false;
 }

@@ -14,6 +14,7 @@
 #define PRINTF_LIKE(format_at, args_at) __attribute__((format(printf, format_at, args_at)))
 
 /* These end the process with a message when memory runs out. */
+void *must_have(void *memory) __attribute__((returns_nonnull));
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *xaligned(size_t bytes) __attribute__((returns_nonnull)); /* to a cache line; not cleared */
 void *xcopy(const void *from, size_t bytes) __attribute__((returns_nonnull));
@@ -112,6 +113,15 @@ uint64_t map_get(const struct map *map, uint64_t key);
 uint64_t *map_at(struct map *map, uint64_t key);
 void map_clear(struct map *map);
 void map_free(struct map *map);
+#define EACH_ENTRY(entry, map)                                                                     \
+    for (const struct map_entry *entry = (map)->entries;                                           \
+         (entry) && (entry) < (map)->entries + (map)->room; (entry)++)                             \
+        if ((entry)->value)
+
+static inline uint64_t entry_key(const struct map_entry *entry) {
+    return ~entry->key;
+}
+
 /* The element of an array that `map` knows by `key`. A new key adds the element given last. */
 #define KEYED(v, map, key, ...)                                                                    \
     (RESERVE(v, 1), map_get(map, key) ? 0 : (*map_at(map, key) = 1 + PUSH(v, __VA_ARGS__)),        \

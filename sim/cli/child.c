@@ -26,7 +26,7 @@ static _Noreturn void become_program(const struct options *o, const char *path, 
     const char *before = getenv("LD_PRELOAD");
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setenv("LD_PRELOAD",
-           xformat("/proc/self/fd/%d%s%s", o->settings.library_fd, before ? ":" : "",
+           xformat("/proc/self/fd/%d%s%s", o->greeting.library_fd, before ? ":" : "",
                    before ? before : ""),
            1);
     setenv(CHANNEL_VARIABLE, xformat("%d", inheritable(channel)), 1);
@@ -90,15 +90,15 @@ static void listen_to(const struct options *o, struct log *log, int fd) {
 
 void run_child(const struct options *options, struct log *log) {
     struct options o = *options;
-    char *library = own_file(o.settings.cuda_major == 12 ? "build/sim/libcudart.so.12"
+    char *library = own_file(o.greeting.cuda_major == 12 ? "build/sim/libcudart.so.12"
                                                          : "build/sim/libcudart.so.13");
     int ends[2], status, library_fd = open(library, O_RDONLY | O_CLOEXEC);
     if (library_fd < 0)
         die(1, "cannot read '%s': %s. Run make warpsim", library, strerror(errno));
     free(library);
-    o.settings.library_fd = inheritable(library_fd);
+    o.greeting.library_fd = inheritable(library_fd);
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) ||
-        write(ends[0], &o.settings, sizeof o.settings) < 0 || (child = fork()) < 0)
+        write(ends[0], &o.greeting, sizeof o.greeting) < 0 || (child = fork()) < 0)
         die(1, "cannot start the program: %s", strerror(errno));
     if (!child)
         become_program(&o, log->program, ends[1]);

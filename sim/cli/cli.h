@@ -2,8 +2,8 @@
 #ifndef WARPSIM_CLI_H
 #define WARPSIM_CLI_H
 
-#include "base/record.h"
 #include "base/util.h"
+#include "front/process/wire.h"
 
 #include <stdio.h>
 
@@ -11,7 +11,7 @@ enum { STATUS_FOUND = 1, STATUS_USAGE = 2 };
 
 /* options.c */
 struct options {
-    struct settings settings;
+    struct greeting greeting;
     const char *report;
     bool quiet, counts, clang;
     VEC(char *) compiler_flags;
@@ -83,8 +83,11 @@ struct log {
 };
 /* False if the record is not well formed. */
 bool log_add(struct log *log, enum record_type type, const void *record, size_t bytes);
-const char *log_text(const struct log *log, uint32_t number);
 const char *kind_name(enum kind kind);
+
+static inline const char *log_text(const struct log *log, uint32_t number) {
+    return number && number <= log->texts.count ? log->texts.at[number - 1] : "";
+}
 
 /* symbols.c */
 struct source source_of(struct log *log, struct place place);

@@ -14,10 +14,6 @@ enum { MAX_ENTRIES = 1 << 18, MAX_FINDINGS = 1000 };
         log->dropped++
 #define TERMINATE(text) ((text)[sizeof(text) - 1] = 0)
 
-const char *log_text(const struct log *log, uint32_t number) {
-    return number && number <= log->texts.count ? log->texts.at[number - 1] : "";
-}
-
 const char *kind_name(enum kind kind) {
 #define KIND_NAME(name, text) text,
     static const char *const names[] = {KINDS(KIND_NAME)};

@@ -33,7 +33,7 @@ int main(int argc, char **argv) {
         die(STATUS_USAGE, "compiler options need a .cu file, and '%s' is not one", given);
     else
         log.program = given;
-    options.settings.cuda_major = cuda_major_of(log.program, given);
+    options.greeting.cuda_major = cuda_major_of(log.program, given);
 
     run_child(&options, &log);
     if (options.counts)

@@ -61,7 +61,7 @@ static int core_count(void) {
 }
 
 static void apply(struct options *o, int letter, const char *name) {
-    struct settings *s = &o->settings;
+    struct settings *s = &o->greeting.settings;
     o->counts |= letter == 'c';
     o->quiet |= letter == 'q';
     s->trace |= letter == 't';
@@ -93,11 +93,12 @@ struct options options_parse(int argc, char **argv) {
         {"workers", true, NULL, 'w'},  {"vectors", true, NULL, 'v'},
         {"compiler", true, NULL, 'C'}, {"help", false, NULL, 'h'},
         {NULL, false, NULL, 0}};
-    struct options o = {.settings = {.max_instructions = DEFAULT_MAX_INSTRUCTIONS,
-                                     .gpus = 1,
-                                     .workers = core_count(),
-                                     .check = true,
-                                     .peer_access = true}};
+    struct options o = {.greeting.card = plain_card,
+                        .greeting.settings = {.max_instructions = DEFAULT_MAX_INSTRUCTIONS,
+                                              .gpus = 1,
+                                              .workers = core_count(),
+                                              .check = true,
+                                              .peer_access = true}};
     for (int index = 0, letter; (letter = getopt_long(argc, argv, "+:hX:", known, &index)) != -1;) {
         if (letter == 'h') {
             fputs(usage, stdout);

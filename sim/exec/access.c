@@ -1,20 +1,15 @@
-/* Loads, stores and atomics. Lanes are grouped by object, shown to the checks, and then served. */
 #include "exec/access.h"
 
-#include "check/bounds.h"
-#include "check/order.h"
-#include "check/shared.h"
-#include "check/traffic.h"
 #include "exec/alu.h"
-#include "exec/footprint.h"
-#include "exec/outputs.h"
+#include "exec/request.h"
+#include "exec/worker.h"
 
 static uint8_t *place_of(const struct request *r, uint32_t lane) {
     return r->object.data + lane * r->object.stride + offset_of(r, lane);
 }
 
 static inline void load_simply(const struct request *r, const struct step *s) {
-    const struct lane_routines *lanes = s->warp->worker->lanes;
+    const struct lane_routines *lanes = s->frame->vectors;
     _Alignas(64) uint64_t values[LANES];
     bool whole = r->mask == s->frame->lanes;
     void *row = row_of(s->frame, s->in->dst[0]);
@@ -50,7 +45,7 @@ static void store(const struct request *r) {
     }
 }
 
-/* In a trial, other host threads add to the same place. */
+/* Side by side, other host threads add to the same place. */
 static void add_together(const struct request *r) {
     EACH_LANE (lane, r->mask) {
         uint64_t value = lane_get(r->step->frame, r->step->in->src[1], lane);
@@ -75,36 +70,31 @@ static void update(const struct request *r) {
         if (in->results)
             lane_set(s->frame, in->dst[0], lane, old);
     }
-    s->warp->worker->progress |= changed;
+    worker_of(s)->progress |= changed;
     if (!(in->flags & F_UNUSED))
         warp_polled(s->warp, (uintptr_t)place_of(r, first_lane(r->mask)), changed);
 }
 
-static inline void observe(struct request *r, const struct worker *w, bool is_first) {
-    if (r->object.space == SPACE_SHARED) {
-        traffic_shared(r, is_first);
-        if (settings.check)
-            shared_note(r);
-    } else if (r->object.space == SPACE_GLOBAL) {
-        traffic_global(r, is_first);
-        if (w->shadow)
-            footprint_note(r);
-        else if (r->writes && w->grid->trial)
-            outputs_note_write(r);
-    }
+/* False if the access must not be made. */
+static inline bool announce(struct request *r) {
+    enum verdict verdict = GO_ON;
+    ASK(verdict, &r->block->audience, access[r->kind], r);
+    worker_obeys(r->block->worker, verdict);
+    return verdict == GO_ON;
 }
 
-static void serve(struct request *r, bool is_first) {
+/* An atomic whose effect is the same in any order. */
+static bool is_order_free(const struct inst *in) {
+    return in->combiner == BY_ADD && (in->flags & F_UNUSED) && !is_float(in->type) &&
+           type_bits(in->type) >= 32;
+}
+
+static void serve(struct request *r) {
     const struct step *s = r->step;
-    struct worker *w = s->warp->worker;
+    struct worker *w = worker_of(s);
     bool global = r->object.space == SPACE_GLOBAL, strong = s->in->flags & (F_STRONG | F_VOLATILE);
-    if (global && strong && !is_order_free(s->in))
-        need_fixed_order(w);
-    if (s->in->flags & F_RELEASE)
-        order_fence(s->warp, r->mask, s->in->flags & F_BLOCK_SCOPE);
-    observe(r, w, is_first);
-    if (strong)
-        order_signal(r);
+    if ((global && strong && !is_order_free(s->in) && !in_fixed_order(w)) || !announce(r))
+        return;
     if (r->is_simple_load) {
         load_simply(r, s);
     } else if (!r->writes) {
@@ -114,7 +104,7 @@ static void serve(struct request *r, bool is_first) {
     } else if (!r->reads) {
         store(r);
         w->progress |= global;
-    } else if (global && w->grid->trial) {
+    } else if (global && is_side_by_side(w->launch)) {
         add_together(r);
     } else {
         update(r);
@@ -151,7 +141,7 @@ static void learn_pattern(struct request *r, uint32_t left, uint64_t first) {
     r->pattern = p;
     r->first = (uint32_t)(first - r->object.base);
     r->mask = p.mask;
-    r->conflicts = -1;
+    r->cost = -1;
 }
 
 static bool reuse(struct request *r, const struct step *s) {
@@ -164,25 +154,46 @@ static bool reuse(struct request *r, const struct step *s) {
         (r->object.allocation && r->object.allocation->freed))
         return false;
     r->first = (uint32_t)offset;
-    return s->warp->worker->lanes->match(row_of(s->frame, s->in->src[0]), s->in->src[0] & IS_WIDE,
-                                         &r->pattern);
+    return s->frame->vectors->match(row_of(s->frame, s->in->src[0]), s->in->src[0] & IS_WIDE,
+                                    &r->pattern);
+}
+
+/* The launch goes on where a GPU most likely would, and otherwise ends as it does there. */
+static void miss(const struct request *r, uint64_t address) {
+    enum { NEAR = 1 << 21 };
+    const struct object *o = &r->object;
+    const struct allocation *a = o->allocation;
+    struct worker *w = worker_of(r->step);
+    int64_t offset = (int64_t)(address - o->base);
+    if (!in_fixed_order(w))
+        return;
+    struct miss m = {r, address,
+                     !o->base                                      ? MISS_STRAY
+                     : a && a->freed                               ? MISS_FREED
+                     : a && !o->data && a->origin == FROM_CONSTANT ? MISS_CONSTANT
+                     : a && !o->data                               ? MISS_ELSEWHERE
+                     : address & (r->bytes - 1)                    ? MISS_MISALIGNED
+                                                                   : MISS_OVERRUN};
+    ANNOUNCE(&r->block->audience, missed, &m);
+    bool near = m.why == MISS_OVERRUN && offset > -NEAR && offset < (int64_t)o->bytes + NEAR;
+    if (!near && m.why != MISS_FREED)
+        worker_fails(w, m.why == MISS_MISALIGNED ? FAULT_MISALIGNED : FAULT_ADDRESS);
 }
 
 static __attribute__((noinline)) void serve_afresh(struct request *r, const struct step *s) {
     const struct inst *in = s->in;
-    const struct worker *w = s->warp->worker;
     r->block = s->warp->block;
     r->bytes = type_bytes(in->type) * in->elements;
     r->reads = in->op != OP_ST;
     r->writes = in->op != OP_LD;
-    bool is_first = true;
-    for (uint32_t left = s->mask; left; left &= ~r->mask) {
+    r->is_first = true;
+    for (uint32_t left = s->mask; left && !worker_of(s)->stopped; left &= ~r->mask) {
         uint64_t address = address_of(s, first_lane(left));
         r->in = NULL;
         r->object = object_at(s, address);
         if (!fits(r, address)) {
             r->mask = left & -left;
-            bounds_fault(r, address);
+            miss(r, address);
             for (unsigned i = 0; i < in->results; i++)
                 lane_set(s->frame, in->dst[i], first_lane(left), 0);
             continue;
@@ -191,25 +202,22 @@ static __attribute__((noinline)) void serve_afresh(struct request *r, const stru
         r->is_simple_load = in->op == OP_LD && in->results == 1 && !r->object.stride &&
                             !(in->flags & F_STRONG) && r->bytes == (in->dst[0] & IS_WIDE ? 8 : 4);
         r->in = r->object.space == SPACE_LOCAL ? NULL : in; /* a frame does not last */
-        if (w->launch->trace && !r->block->number)
-            traffic_trace(r);
-        if (r->object.space == SPACE_GLOBAL && w->grid->trial && !w->shadow)
-            outputs_note_use(r);
-        serve(r, is_first);
-        is_first = false;
+        r->kind = r->writes + (r->object.space == SPACE_GLOBAL   ? GLOBAL_READ
+                               : r->object.space == SPACE_SHARED ? SHARED_READ
+                                                                 : LOCAL_READ);
+        serve(r);
+        r->is_first = false;
     }
+    r->is_first = true;
 }
 
 void run_memory(const struct step *s) {
-    struct worker *w = s->warp->worker;
-    struct request *r = &w->requests[s->in->target];
+    struct request *r = &worker_of(s)->requests[s->in->target];
     r->step = s;
-    if (!reuse(r, s)) {
+    if (!reuse(r, s))
         serve_afresh(r, s);
-    } else if (r->is_simple_load) {
-        observe(r, w, true);
+    else if (!r->is_simple_load)
+        serve(r);
+    else if (announce(r))
         load_simply(r, s);
-    } else {
-        serve(r, true);
-    }
 }

@@ -1,26 +1,16 @@
-/* __syncthreads and the numbered barriers. As on the hardware, a thread that has ended counts as
- * having arrived. */
-#include "check/divergence.h"
-#include "check/order.h"
-#include "check/shared.h"
+#include "exec/barrier.h"
 
 static bool is_complete(const struct block *block, const struct barrier *barrier) {
     uint32_t needed = barrier->expected ? barrier->expected : block->threads_alive;
     return barrier->arrived && barrier->arrived >= MIN(needed, block->threads_alive);
 }
 
-static void release(struct block *block, uint32_t id) {
-    const struct inst *code = block->worker->program->code.at;
+static void release(struct block *block, uint32_t id, bool stuck) {
+    const struct inst *code = block->launch->program->code.at;
     struct barrier barrier = block->barriers[id];
-    bool everyone = !barrier.expected;
-    if (everyone) {
-        divergence_check(block, id);
-        order_barrier(block);
-        shared_barrier(block);
-    }
-    for (struct warp *warp = block->warps; warp < block->warps + block->worker->grid->warps;
-         warp++) {
-        for (struct path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
+    ANNOUNCE(&block->audience, barrier_opens, block, id, stuck);
+    EACH_WARP (warp, block) {
+        EACH_PATH (path, warp) {
             if (path->state != AT_BARRIER || path->barrier != id)
                 continue;
             const struct inst *in = &code[path->pc++];
@@ -29,35 +19,32 @@ static void release(struct block *block, uint32_t id) {
                                                        : barrier.votes != 0;
             EACH_LANE (lane, in->results ? path->mask : 0)
                 lane_set(path->frame, in->dst[0], lane, result);
-            if (!everyone)
-                order_acquire_all(warp, path->mask);
             path->state = RUNNABLE;
         }
     }
     block->barriers[id] = (struct barrier){0};
 }
 
-void barrier_arrive(struct warp *warp, struct path *path) {
-    struct worker *w = warp->worker;
-    const struct inst *in = &w->program->code.at[path->pc];
+void barrier_arrive(const struct step *s, struct path *path) {
+    struct warp *warp = s->warp;
+    const struct inst *in = s->in;
     uint32_t lane = first_lane(path->mask);
     uint32_t id = (uint32_t)lane_get(path->frame, in->src[0], lane) % BARRIERS;
     struct barrier *barrier = &warp->block->barriers[id];
-    w->lines[in->line].barriers++;
+    ANNOUNCE(&warp->block->audience, barrier_reached, s);
     barrier->arrived += count_lanes(path->mask);
     if (in->results)
         barrier->votes +=
-            count_lanes(path->mask & lanes_where(w, path->frame, in->src[in->sources - 1]));
+            count_lanes(path->mask & lanes_where(path->frame, in->src[in->sources - 1]));
     path->barrier = id;
     if (in->mode == MODE_ARRIVE)
         path->pc++;
     else
         path->state = AT_BARRIER;
-    if (in->sources - in->results == 2) {
+    if (is_counted_barrier(in)) {
         barrier->expected = (uint32_t)lane_get(path->frame, in->src[1], lane);
-        order_fence(warp, path->mask, true);
         if (is_complete(warp->block, barrier))
-            release(warp->block, id);
+            release(warp->block, id, false);
     }
 }
 
@@ -65,9 +52,7 @@ bool barriers_release(struct block *block, bool force) {
     bool released = false;
     for (uint32_t id = 0; id < BARRIERS; id++) {
         if (is_complete(block, &block->barriers[id]) || (force && block->barriers[id].arrived)) {
-            if (force)
-                divergence_stuck(block, id);
-            release(block, id);
+            release(block, id, force);
             released = true;
         }
     }

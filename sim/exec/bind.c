@@ -1,17 +1,13 @@
-/* Gives each instruction its vector routine, where there is one for its exact form. */
-#include "base/channel.h"
-#include "exec/lanes.h"
-#include "exec/launch.h"
+#include "exec/bind.h"
 
 enum { MAX_REQUEST_SLOTS = 256 };
 
-const struct lane_routines *lanes_chosen(void) {
+const struct lane_routines *lanes_chosen(enum vectors vectors) {
 #ifdef __x86_64__
-    if (settings.vectors == VECTORS_BEST && __builtin_cpu_supports("avx512dq") &&
+    if (vectors == VECTORS_BEST && __builtin_cpu_supports("avx512dq") &&
         __builtin_cpu_supports("avx512vl"))
         return &lanes_avx512;
-    if (settings.vectors <= VECTORS_AVX2 && __builtin_cpu_supports("avx2") &&
-        __builtin_cpu_supports("fma"))
+    if (vectors <= VECTORS_AVX2 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         return &lanes_avx2;
 #endif
     return &lanes_portable;
@@ -69,11 +65,14 @@ static void bind_parameter(const struct program *p, struct inst *in) {
     }
 }
 
-void program_bind(struct program *p) {
+void program_bind(struct program *p, enum vectors vectors) {
+    if (p->bound)
+        return;
+    p->bound = true;
     uint32_t accesses = 0;
     EACH (in, p->code) {
-        if (in->unit == UNIT_ALU && settings.vectors != VECTORS_NONE)
-            bind_arithmetic(in, lanes_chosen());
+        if (in->unit == UNIT_ALU && vectors != VECTORS_NONE)
+            bind_arithmetic(in, lanes_chosen(vectors));
         else if (in->op == OP_LD && in->space == SPACE_PARAM)
             bind_parameter(p, in);
         if (in->unit == UNIT_MEMORY)

@@ -1,5 +1,8 @@
-/* The functions that the driver gives to device code: printf, assert, malloc and free. */
-#include "exec/access.h"
+#include "exec/builtins.h"
+
+#include "exec/object.h"
+#include "exec/report.h"
+#include "exec/worker.h"
 
 #include <stdio.h>
 
@@ -25,8 +28,9 @@ static uint64_t argument(const struct caller *c, size_t index) {
 /* NULL for a bad address. `room` gets the bytes from there to the object's end. */
 static const char *view(const struct caller *c, uint64_t address, size_t *room) {
     struct object o = object_at(c->step, address);
-    if (o.allocation && o.allocation->origin != FROM_VARIABLE)
-        need_fixed_order(c->step->warp->worker);
+    if (o.allocation && o.allocation->origin != FROM_VARIABLE &&
+        !in_fixed_order(worker_of(c->step)))
+        o.data = NULL;
     *room = o.data && address - o.base < o.bytes ? o.bytes - (address - o.base) : 0;
     return *room ? (const char *)o.data + c->lane * o.stride + (address - o.base) : NULL;
 }
@@ -93,7 +97,7 @@ static char *format_one(const struct caller *c, const char **format, uint64_t *c
 }
 
 static uint64_t run_printf(const struct caller *c) {
-    struct worker *w = c->step->warp->worker;
+    struct worker *w = worker_of(c->step);
     char *format = string_at(c, argument(c, 0));
     uint64_t cursor = argument(c, 1), values = 0;
     text_buffer line = {0};
@@ -110,20 +114,21 @@ static uint64_t run_printf(const struct caller *c) {
     }
     text_append(&line, "", 1);
     free(format);
-    counts_at(c->step)->printfs++;
+    ANNOUNCE(&c->step->warp->block->audience, printed, c->step);
     if (w->printed.count < MAX_PRINTFS) {
         PUSH(w->printed, (struct printed){c->step->warp->block->number, line.at});
     } else {
         free(line.at);
-        need_fixed_order(w);
+        (void)in_fixed_order(w);
     }
     return values;
 }
 
 static uint64_t run_assert(const struct caller *c) {
     const struct warp *warp = c->step->warp;
-    struct worker *w = warp->worker;
-    need_fixed_order(w);
+    struct worker *w = warp->block->worker;
+    if (!in_fixed_order(w))
+        return 0;
     char *condition = string_at(c, argument(c, 0)), *file = string_at(c, argument(c, 1));
     char *function = string_at(c, argument(c, 3));
     char *text =
@@ -132,36 +137,37 @@ static uint64_t run_assert(const struct caller *c) {
                 warp->block->index[2], warp->thread_index[0][c->lane],
                 warp->thread_index[1][c->lane], warp->thread_index[2][c->lane], condition);
     text_append(&w->launch->assertions, text, strlen(text));
-    blame(w, KIND_TRAP, c->step->in->line, "%s fails the assertion '%s'",
-          lane_name(warp, c->lane).text, condition);
+    report_at(warp->block, KIND_TRAP, c->step->in->line, "%s fails the assertion '%s'",
+              lane_name(warp, c->lane).text, condition);
     free(text), free(function), free(file), free(condition);
-    worker_stop(w, FAULT_ASSERT);
+    worker_fails(w, FAULT_ASSERT);
+    return 0;
 }
 
 static uint64_t run_malloc(const struct caller *c) {
-    struct worker *w = c->step->warp->worker;
-    need_fixed_order(w);
+    struct worker *w = worker_of(c->step);
+    if (!in_fixed_order(w))
+        return 0;
     uint64_t bytes = argument(c, 0);
-    struct allocation *a = bytes > HEAP_BYTES
-                               ? NULL
-                               : memory_allocate(IN_DEVICE, FROM_KERNEL, w->launch->device, bytes,
-                                                 place_of_line(w->program, c->step->in->line));
+    struct allocation *a =
+        bytes > HEAP_BYTES
+            ? NULL
+            : memory_allocate(&w->launch->sim->memory, IN_DEVICE, FROM_KERNEL, w->launch->device,
+                              bytes, place_of_line(w->launch->program, c->step->in->line));
     return a ? a->base : 0;
 }
 
 static uint64_t run_free(const struct caller *c) {
-    struct worker *w = c->step->warp->worker;
-    need_fixed_order(w);
+    struct worker *w = worker_of(c->step);
+    if (!in_fixed_order(w))
+        return 0;
     uint64_t address = argument(c, 0);
     uint32_t line = c->step->in->line;
-    struct allocation *a = memory_near(address);
+    struct allocation *a = memory_near(&w->launch->sim->memory, address);
     if (a && a->base == address && a->origin == FROM_KERNEL && !a->freed)
-        memory_free(a, place_of_line(w->program, line));
-    else if (address && blame_is_new(w, KIND_USE_AFTER_FREE, line))
-        finding_fix(blame(w, KIND_USE_AFTER_FREE, line,
-                          "%s frees memory that is free already, or is not from a kernel's malloc",
-                          lane_name(c->step->warp, c->lane).text),
-                    "Let exactly one thread free each pointer that malloc gave.");
+        allocation_release(w->launch->sim, a, place_of_line(w->launch->program, line));
+    else if (address)
+        ANNOUNCE(&c->step->warp->block->audience, bad_free, c->step, c->lane);
     return 0;
 }
 
@@ -173,6 +179,8 @@ bool run_builtin(const struct step *s, const struct call *call, const char *name
                                                                                  : NULL;
     s->warp->block->executed += CALL_COST * count_lanes(s->mask);
     EACH_LANE (lane, builtin ? s->mask : 0) {
+        if (worker_of(s)->stopped)
+            break;
         uint64_t result = builtin(&(struct caller){s, call, lane});
         EACH (slice, call->results)
             memcpy(argument_of(s->frame, *slice, lane), &result, MIN(slice->bytes, sizeof result));

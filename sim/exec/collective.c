@@ -1,12 +1,10 @@
-/* Shuffles, votes and __syncwarp. Each waits for the lanes in its mask, wherever they are. */
-#include "check/order.h"
-#include "check/unset.h"
+#include "exec/collective.h"
+
 #include "exec/alu.h"
-#include "exec/warp.h"
 
 /* The operands of all waiting lanes. They may come from different instructions. */
-struct meeting {
-    uint32_t waiting, tainted, origin;
+struct waiting {
+    uint32_t lanes;
     uint32_t by_op[OP_SYNCWARP - OP_SHFL + 1];
     uint32_t members[LANES], value[LANES], high[LANES], index[LANES], limits[LANES];
 };
@@ -18,12 +16,12 @@ static void collect(const struct step *s, operand o, uint32_t *to) {
         EACH_LANE (lane, s->mask)
             to[lane] = (uint32_t)lane_get(s->frame, o, lane);
     else
-        s->warp->worker->lanes->blend(to, row_of(s->frame, o), s->mask, false);
+        s->frame->vectors->blend(to, row_of(s->frame, o), s->mask, false);
 }
 
-static void join(struct meeting *m, const struct step *s) {
+static void join(struct waiting *m, const struct step *s) {
     const struct inst *in = s->in;
-    m->waiting |= s->mask;
+    m->lanes |= s->mask;
     m->by_op[in->op - OP_SHFL] |= s->mask;
     collect(s, in->src[in->sources - 1], m->members);
     collect(s, in->src[0], m->value);
@@ -35,13 +33,11 @@ static void join(struct meeting *m, const struct step *s) {
         return;
     collect(s, in->src[1], m->index);
     collect(s, in->src[2], m->limits);
-    struct taint taint = unset_of(s, in->src[0]);
-    m->tainted |= taint.lanes & s->mask;
-    m->origin = taint.lanes & s->mask ? taint.origin : m->origin;
 }
 
-static void shuffle(const struct meeting *m, const struct step *s) {
-    uint32_t values[LANES], found[LANES], absent = 0, tainted = 0, mode = s->in->mode;
+/* Returns the lanes whose source takes no part. */
+static uint32_t shuffle(const struct waiting *m, const struct step *s, uint32_t *sources) {
+    uint32_t values[LANES], found[LANES], absent = 0, mode = s->in->mode;
     for (uint32_t lane = 0; lane < LANES; lane++) {
         uint32_t b = m->index[lane] % LANES, segment = m->limits[lane] >> 8 & 31;
         int last = (int)((lane & segment) | (m->limits[lane] & 31 & ~segment));
@@ -51,10 +47,10 @@ static void shuffle(const struct meeting *m, const struct step *s) {
                                              : (lane & segment) | (b & ~segment));
         found[lane] = mode == MODE_UP ? from >= last : from <= last;
         uint32_t source = found[lane] ? (uint32_t)from : lane;
-        uint32_t present = m->waiting >> source & 1;
+        uint32_t present = m->lanes >> source & 1;
         values[lane] = m->value[source] & -present;
         absent |= (present ^ 1) << lane;
-        tainted |= (m->tainted >> source & 1) << lane;
+        sources[lane] = source;
     }
     for (unsigned i = 0; i < s->in->results; i++) {
         const uint32_t *row = i ? found : values;
@@ -62,11 +58,9 @@ static void shuffle(const struct meeting *m, const struct step *s) {
             EACH_LANE (lane, s->mask)
                 lane_set(s->frame, s->in->dst[i], lane, row[lane]);
         else
-            s->warp->worker->lanes->blend(row_of(s->frame, s->in->dst[i]), row, s->mask, false);
+            s->frame->vectors->blend(row_of(s->frame, s->in->dst[i]), row, s->mask, false);
     }
-    counts_at(s)->shuffles++;
-    if (settings.check)
-        unset_shuffled(s, (struct taint){tainted & s->mask, m->origin}, absent & s->mask);
+    return absent & s->mask;
 }
 
 static uint32_t vote(const struct inst *in, uint32_t yes, uint32_t group) {
@@ -82,18 +76,18 @@ static uint32_t vote(const struct inst *in, uint32_t yes, uint32_t group) {
     }
 }
 
-static uint32_t reduce(const struct meeting *m, const struct inst *in, uint32_t group) {
+static uint32_t reduce(const struct waiting *m, const struct inst *in, uint32_t group) {
     uint64_t total = m->value[first_lane(group)];
     EACH_LANE (other, group & (group - 1))
         total = alu_combine(in, total, m->value[other], 0);
     return (uint32_t)total;
 }
 
-static void compare_lanes(const struct meeting *m, const struct step *s) {
+static void compare_lanes(const struct waiting *m, const struct step *s) {
     const struct inst *in = s->in;
-    uint32_t yes = s->warp->worker->lanes->mask_of(m->value);
+    uint32_t yes = s->frame->vectors->mask_of(m->value);
     EACH_LANE (lane, s->mask) {
-        uint32_t group = (m->members[lane] & m->waiting) | LANE_BIT(lane), result = 0;
+        uint32_t group = (m->members[lane] & m->lanes) | LANE_BIT(lane), result = 0;
         if (in->op == OP_VOTE) {
             result = vote(in, yes & group, group);
         } else if (in->op == OP_REDUX) {
@@ -110,37 +104,27 @@ static void compare_lanes(const struct meeting *m, const struct step *s) {
     }
 }
 
-static void blame_mask(const struct meeting *m, const struct step *s, uint32_t lane,
-                       uint32_t missing) {
-    struct worker *w = s->warp->worker;
-    if (!blame_is_new(w, KIND_BARRIER_DIVERGENCE, s->in->line))
-        return;
-    struct finding *f = blame(w, KIND_BARRIER_DIVERGENCE, s->in->line,
-                              "%s calls a warp function with the mask 0x%08x, %s lane %u%s",
-                              lane_name(s->warp, lane).text, m->members[lane],
-                              missing ? "but" : "which leaves out its own",
-                              missing ? first_lane(missing) : lane, missing ? " never does" : "");
-    finding_fix(f, "The mask must name exactly the lanes that make the call. Move the call out of "
-                   "the branch, or compute the mask before it with __ballot_sync.");
-}
-
-static uint32_t ready_lanes(const struct meeting *m, const struct step *s, bool force) {
+static uint32_t ready_lanes(const struct waiting *m, const struct step *s, bool force) {
     uint32_t away = s->warp->alive & ~m->by_op[s->in->op - OP_SHFL], ready = s->mask, strangers = 0;
     for (uint32_t lane = 0; lane < LANES; lane++) {
         ready &= ~((uint32_t)((m->members[lane] & away) != 0) << lane);
         strangers |= ~m->members[lane] & LANE_BIT(lane);
     }
-    if (strangers & s->mask)
-        blame_mask(m, s, first_lane(strangers & s->mask), 0);
+    const struct audience *audience = &s->warp->block->audience;
+    if (strangers & s->mask) {
+        uint32_t lane = first_lane(strangers & s->mask);
+        ANNOUNCE(audience, bad_members, s, lane, m->members[lane], 0);
+    }
     if (force && ready != s->mask) {
         uint32_t lane = first_lane(s->mask & ~ready);
-        blame_mask(m, s, lane, m->members[lane] & away);
+        ANNOUNCE(audience, bad_members, s, lane, m->members[lane], m->members[lane] & away);
     }
     return force ? s->mask : ready;
 }
 
 static struct step step_of(struct warp *warp, const struct path *path) {
-    return (struct step){warp, path->frame, &warp->worker->program->code.at[path->pc], path->mask};
+    return (struct step){warp, path->frame, &warp->block->launch->program->code.at[path->pc],
+                         path->mask};
 }
 
 bool collectives_resolve(struct warp *warp, bool force) {
@@ -149,7 +133,7 @@ bool collectives_resolve(struct warp *warp, bool force) {
         waiting_paths |= (uint32_t)(warp->paths[i].state == AT_COLLECTIVE) << i;
     if (!waiting_paths)
         return false;
-    struct meeting m = {0};
+    struct waiting m = {0};
     EACH_LANE (i, waiting_paths) {
         struct step s = step_of(warp, &warp->paths[i]);
         join(&m, &s);
@@ -159,11 +143,13 @@ bool collectives_resolve(struct warp *warp, bool force) {
         s.mask = ready_lanes(&m, &s, force);
         if (!s.mask)
             continue;
+        uint32_t sources[LANES];
+        struct meeting meeting = {&s, m.members, sources, 0};
         if (s.in->op == OP_SHFL)
-            shuffle(&m, &s);
+            meeting.from_absent = shuffle(&m, &s, sources);
         else if (s.in->op != OP_SYNCWARP)
             compare_lanes(&m, &s);
-        order_warp_met(warp, s.mask, m.members, s.in->op == OP_SYNCWARP);
+        ANNOUNCE(&warp->block->audience, lanes_met, &meeting);
         struct path *path = path_split(warp, &warp->paths[i], s.mask);
         path->state = RUNNABLE;
         path->pc++;

@@ -4,6 +4,10 @@
 
 #include <math.h>
 
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
 #ifndef LANE_ROUTINES
 #define LANE_ROUTINES lanes_portable
 #endif
@@ -168,13 +172,6 @@ static const uint32_t lane_bits[LANES] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BIT
                                           FOUR_BITS(12), FOUR_BITS(16), FOUR_BITS(20),
                                           FOUR_BITS(24), FOUR_BITS(28)};
 
-static uint32_t mask_of(const uint32_t *predicates) {
-    uint32_t mask = 0;
-    for (int i = 0; i < LANES; i++)
-        mask |= lane_bits[i] & -(predicates[i] & 1);
-    return mask;
-}
-
 static void blend(void *row, const void *values, uint32_t mask, bool wide) {
     if (wide) {
         U64 *d = row;
@@ -185,6 +182,49 @@ static void blend(void *row, const void *values, uint32_t mask, bool wide) {
         const U32 *v = values;
         EACH_OF_32 d[i] ^= (d[i] ^ v[i]) & -(U32)((lane_bits[i] & mask) != 0);
     }
+}
+
+#ifdef __AVX2__ /* compilers do not find the instructions that turn a vector into a mask */
+static inline __m256i vector_at(const void *from) {
+    return _mm256_loadu_si256(from);
+}
+
+static uint32_t mask_of(const uint32_t *predicates) {
+    uint32_t mask = 0;
+    for (int i = 0; i < LANES; i += 8)
+        mask |=
+            (uint32_t)_mm256_movemask_ps((__m256)_mm256_slli_epi32(vector_at(predicates + i), 31))
+            << i;
+    return mask;
+}
+
+static bool match(const void *row, bool wide, const struct pattern *p) {
+    uint32_t same = 0;
+    if (wide) {
+        const U64 *from = row;
+        __m256i start = _mm256_set1_epi64x((S64)from[first_lane(p->mask)]);
+        for (int i = 0; i < LANES; i += 4) {
+            __m256i steps = _mm256_cvtepi32_epi64(_mm_loadu_si128((const void *)(p->steps + i)));
+            __m256i equal = _mm256_cmpeq_epi64(_mm256_add_epi64(start, steps), vector_at(from + i));
+            same |= (uint32_t)_mm256_movemask_pd((__m256d)equal) << i;
+        }
+    } else {
+        const U32 *from = row;
+        __m256i start = _mm256_set1_epi32((S32)from[first_lane(p->mask)]);
+        for (int i = 0; i < LANES; i += 8) {
+            __m256i expected = _mm256_add_epi32(start, vector_at(p->steps + i));
+            __m256i equal = _mm256_cmpeq_epi32(expected, vector_at(from + i));
+            same |= (uint32_t)_mm256_movemask_ps((__m256)equal) << i;
+        }
+    }
+    return !(p->mask & ~same);
+}
+#else
+static uint32_t mask_of(const uint32_t *predicates) {
+    uint32_t mask = 0;
+    for (int i = 0; i < LANES; i++)
+        mask |= lane_bits[i] & -(predicates[i] & 1);
+    return mask;
 }
 
 static bool match(const void *row, bool wide, const struct pattern *p) {
@@ -202,6 +242,7 @@ static bool match(const void *row, bool wide, const struct pattern *p) {
         differs |= (from[i] - start - (U32)p->steps[i]) & -(U32)((lane_bits[i] & mask) != 0);
     return !differs;
 }
+#endif
 
 /* Half a warp mostly reads one run of values, or one value. */
 #define GATHER(T)                                                                                  \

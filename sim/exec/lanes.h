@@ -34,7 +34,5 @@ struct lane_routines {
 };
 
 extern const struct lane_routines lanes_portable, lanes_avx2, lanes_avx512;
-/* The best that this processor runs. */
-const struct lane_routines *lanes_chosen(void);
 
 #endif

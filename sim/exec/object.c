@@ -1,14 +1,14 @@
-/* From an address to the object that it belongs to. */
-#include "exec/access.h"
+#include "exec/object.h"
 
 #include <stdio.h>
 
 static void find_global(const struct step *s, uint64_t address, struct object *o) {
-    const struct launch *launch = s->warp->worker->launch;
-    struct allocation *a = memory_near(address);
+    const struct launch *launch = launch_of(s);
+    struct allocation *a = memory_near(&launch->sim->memory, address);
     if (!a)
         return;
-    bool reachable = a->residence != IN_DEVICE || (launch->peers >> a->device & 1);
+    bool reachable = a->residence != IN_DEVICE || a->device == launch->device ||
+                     (launch->sim->devices[launch->device].peers >> a->device & 1);
     bool read_only = a->origin == FROM_CONSTANT && s->in->op != OP_LD && s->in->op != OP_CALL;
     o->allocation = a;
     o->base = a->base;
@@ -17,11 +17,11 @@ static void find_global(const struct step *s, uint64_t address, struct object *o
 }
 
 static void find_shared(const struct block *block, struct object *o) {
-    const struct worker *w = block->worker;
-    if (!o->window || o->window >= w->program->shared.count)
+    const struct launch *launch = block->launch;
+    if (!o->window || o->window >= launch->program->shared.count)
         return;
-    const struct shared_variable *v = &w->program->shared.at[o->window];
-    o->bytes = o->window == DYNAMIC_SHARED ? w->launch->dynamic_shared : v->bytes;
+    const struct shared_variable *v = &launch->program->shared.at[o->window];
+    o->bytes = o->window == DYNAMIC_SHARED ? launch->dynamic_shared : v->bytes;
     o->data = block->shared + v->offset;
 }
 
@@ -37,7 +37,7 @@ static void find_local(const struct frame *frame, struct object *o) {
 }
 
 struct object object_at(const struct step *s, uint64_t address) {
-    const struct worker *w = s->warp->worker;
+    const struct launch *launch = launch_of(s);
     struct object o = {.space = space_of(address), .window = (uint32_t)address >> WINDOW_BITS};
     if (o.space == SPACE_GLOBAL) {
         find_global(s, address, &o);
@@ -48,19 +48,19 @@ struct object object_at(const struct step *s, uint64_t address) {
     } else if (o.space == SPACE_LOCAL) {
         find_local(s->frame, &o);
     } else if (!o.window && s->in->op == OP_LD) {
-        o.bytes = w->program->param_bytes;
-        o.data = (uint8_t *)w->launch->params;
+        o.bytes = launch->program->param_bytes;
+        o.data = (uint8_t *)launch->params;
     }
     o.base = o.data ? space_origin(o.space) + window_start(o.window) : 0;
     return o;
 }
 
-struct description object_describe(const struct worker *w, const struct object *o) {
+struct description object_describe(const struct program *program, const struct object *o) {
     if (o->allocation)
         return memory_describe(o->allocation);
     struct description d;
     if (o->space == SPACE_SHARED) {
-        struct token name = w->program->shared.at[o->window].name;
+        struct token name = program->shared.at[o->window].name;
         snprintf(d.text, sizeof d.text, "the %u-byte %sshared variable '%s'", o->bytes,
                  o->window == DYNAMIC_SHARED ? "extern " : "",
                  short_name(name.text, name.length).text);

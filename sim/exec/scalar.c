@@ -1,11 +1,12 @@
-/* Instructions that run lane by lane and touch no memory. */
-#include "check/order.h"
+#include "exec/scalar.h"
+
 #include "exec/alu.h"
-#include "exec/warp.h"
+#include "exec/report.h"
+#include "exec/worker.h"
 
 #include <fenv.h>
 
-enum { CYCLES_PER_INSTRUCTION = 64, WARPS_PER_MULTIPROCESSOR = 32 };
+enum { CYCLES_PER_INSTRUCTION = 64 };
 
 static alu_routine *routine_for(const struct inst *in) {
     if (in->op == OP_CVT)
@@ -50,27 +51,27 @@ static void broadcast(const struct step *s, operand result, uint64_t value) {
 
 void run_parameter(const struct step *s) {
     const struct inst *in = s->in;
-    const uint8_t *from = s->warp->worker->launch->params + in->target;
+    const uint8_t *from = launch_of(s)->params + in->target;
     for (unsigned i = 0; i < in->results; i++, from += type_bytes(in->type))
         broadcast(s, in->dst[i], extend(value_load(from, type_bytes(in->type)), in->type));
 }
 
 static uint64_t uniform_special(const struct step *s, uint32_t special) {
     const struct block *block = s->warp->block;
-    const struct launch *launch = block->worker->launch;
+    const struct launch *launch = block->launch;
     if (special < SR_LANEID)
         return (special < SR_CTAID    ? launch->block
                 : special < SR_NCTAID ? block->index
                                       : launch->grid)[special % 3];
     switch (special) {
     case SR_WARPID:
-        return s->warp->first_thread / LANES;
+        return s->warp->number;
     case SR_NWARPID:
-        return WARPS_PER_MULTIPROCESSOR;
+        return launch->sim->card.threads / LANES;
     case SR_SMID:
-        return block->number % MULTIPROCESSORS;
+        return block->number % launch->sim->card.multiprocessors;
     case SR_NSMID:
-        return MULTIPROCESSORS;
+        return launch->sim->card.multiprocessors;
     case SR_GRIDID:
         return launch->number;
     case SR_CLOCK:
@@ -78,7 +79,7 @@ static uint64_t uniform_special(const struct step *s, uint32_t special) {
     case SR_DYNAMIC_SHARED:
         return launch->dynamic_shared;
     case SR_TOTAL_SHARED:
-        return block->worker->grid->shared_bytes;
+        return launch->shared_bytes;
     case SR_WORKSPACE_HIGH:
         return launch->workspace >> 32;
     case SR_WORKSPACE_LOW:
@@ -98,8 +99,8 @@ static void run_special(const struct step *s) {
     uint32_t special = s->in->target;
     operand result = s->in->dst[0];
     if (special < SR_NTID && !(result & IS_WIDE))
-        s->warp->worker->lanes->blend(row_of(s->frame, result), s->warp->thread_index[special],
-                                      s->mask, false);
+        s->frame->vectors->blend(row_of(s->frame, result), s->warp->thread_index[special], s->mask,
+                                 false);
     else if (special < SR_NTID || (special >= SR_LANEID && special <= SR_LANEMASK_GE))
         EACH_LANE (lane, s->mask)
             lane_set(s->frame, result, lane, lane_special(s->warp, special, lane));
@@ -108,7 +109,7 @@ static void run_special(const struct step *s) {
 }
 
 void run_other(const struct step *s) {
-    struct worker *w = s->warp->worker;
+    struct block *block = s->warp->block;
     const struct inst *in = s->in;
     switch (in->op) {
     case OP_SPECIAL:
@@ -119,21 +120,21 @@ void run_other(const struct step *s) {
         break;
     case OP_MEMBAR:
     case OP_FENCE:
-        order_fence(s->warp, s->mask, in->flags & F_BLOCK_SCOPE);
+        ANNOUNCE(&block->audience, fenced, s);
         break;
     case OP_TRAP:
     case OP_BRKPT:
-        need_fixed_order(w);
-        blame(w, KIND_TRAP, in->line, "%s stopped the kernel with a trap",
-              lane_name(s->warp, first_lane(s->mask)).text);
-        worker_stop(w, FAULT_TRAP);
+        report_at(block, KIND_TRAP, in->line, "%s stopped the kernel with a trap",
+                  lane_name(s->warp, first_lane(s->mask)).text);
+        worker_fails(block->worker, FAULT_TRAP);
+        break;
     case OP_UNSUPPORTED:
-        need_fixed_order(w);
-        finding_fix(blame(w, KIND_UNSUPPORTED, in->line,
-                          "warpsim does not know the instruction '%s'",
-                          w->program->unsupported.at[in->target]),
+        finding_fix(report_at(block, KIND_UNSUPPORTED, in->line,
+                              "warpsim does not know the instruction '%s'",
+                              block->launch->program->unsupported.at[in->target]),
                     "docs/warpsim.md lists what is modelled. Run this program on a GPU.");
-        worker_stop(w, FAULT_FATAL);
+        worker_fails(block->worker, FAULT_FATAL);
+        break;
     default: /* sleeping and prefetching change nothing but time */
         break;
     }

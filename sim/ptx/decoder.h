@@ -66,8 +66,10 @@ void parse_sources(struct decoder *d, struct inst *in);
 void parse_results(struct decoder *d, struct inst *in);
 void parse_address(struct decoder *d, struct inst *in);
 
-/* instruction.c */
+/* emit.c */
 void emit(struct decoder *d, struct inst in);
+
+/* instruction.c */
 void parse_instruction(struct decoder *d);
 
 /* mnemonic.c: fills in the opcode and modifiers; false if any is unknown. */
@@ -78,7 +80,7 @@ enum unit unit_of(enum op op);
 
 /* flow.c, usage.c and registers.c: passes over a decoded routine, in this order. */
 void flow_rank(struct program *program, const struct routine *routine);
-void usage_mark(struct program *program, const struct routine *routine, uint32_t registers);
+void usage_flag(struct program *program, const struct routine *routine, uint32_t registers);
 void registers_compact(struct program *program, struct routine *routine, uint32_t registers);
 
 static inline bool is_register(operand o) {

@@ -5,6 +5,8 @@
  * The compiler's layout promises neither, so ranks come from a topological order of the strongly
  * connected components, with each loop ordered again without the edges back to its head.
  */
+#include "ptx/flow.h"
+
 #include "ptx/decoder.h"
 
 enum { MAX_LOOP_DEPTH = 64 };

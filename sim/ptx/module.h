@@ -38,6 +38,7 @@ struct function {
 struct source_file {
     uint32_t number;
     char *path;
+    uint32_t text; /* the number by which records name the path */
     bool toolkit;
 };
 

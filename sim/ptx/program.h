@@ -254,15 +254,7 @@ struct program {
     VEC(char *) unsupported;
     uint32_t shared_bytes, param_bytes, request_slots;
     bool has_fences;
+    bool bound; /* see exec/bind.c */
 };
-
-/* `addresses` has each module variable's place on the device. Returns NULL and fills `error`. */
-struct program *program_decode(const struct module *module, uint32_t kernel,
-                               const uint64_t *addresses, char *error);
-void program_free(struct program *program);
-
-/* Whether control can pass from instruction `from` to `to` within `routine`. */
-bool flow_reaches(const struct program *program, const struct routine *routine, uint32_t from,
-                  uint32_t to);
 
 #endif

@@ -1,4 +1,4 @@
-/* Marks memory instructions by what becomes of their values. The checks need this to tell the
+/* Flags memory instructions by what becomes of their values. The checks need this to tell the
  * idioms of correct programs from the mistakes that look like them. */
 #include "ptx/decoder.h"
 
@@ -48,7 +48,7 @@ static bool is_struct_piece(struct usage *all, const struct inst *in, const stru
     return in->elements > 1;
 }
 
-void usage_mark(struct program *p, const struct routine *routine, uint32_t registers) {
+void usage_flag(struct program *p, const struct routine *routine, uint32_t registers) {
     struct inst *first = &p->code.at[routine->entry], *end = &p->code.at[routine->end];
     struct usage *all = xcalloc(registers + 1, sizeof *all);
     gather(all, first, end);

@@ -1,6 +1,5 @@
-"""Damaged PTX gets an error or runs; it never crashes. All of this runs under the sanitizers."""
+"""Damaged PTX gets an error or runs; it never crashes or leaks. All of this runs under sanitizers."""
 
-import os
 import random
 import re
 import subprocess
@@ -26,13 +25,11 @@ def texts():
 
 @pytest.fixture(scope="module")
 def run_ptx(tmp_path_factory):
-    objects = sanitized_root() / "build" / "sim"
-    parts = ["base", "ptx", "device", "exec", "check"]
+    library = sanitized_root() / "build" / "sim" / "libwarpsim.a"
     program = tmp_path_factory.mktemp("ptx") / "run_ptx"
     succeed(
         *["cc", "-D_GNU_SOURCE", "-Isim", *SANITIZERS.split(), HERE / "run_ptx.c", "-o", program],
-        *[path for part in parts for path in objects.glob(f"{part}/*.o")],
-        *["-lm", "-pthread"],
+        *[library, "-lm", "-pthread"],
     )
 
     def run(texts):
@@ -40,7 +37,6 @@ def run_ptx(tmp_path_factory):
             [program],
             input="".join(text + "\0" for text in texts).encode(),
             capture_output=True,
-            env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"},
             timeout=600,
         )
         assert done.returncode == 0, done.stderr.decode(errors="replace")

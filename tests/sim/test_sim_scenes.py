@@ -74,3 +74,22 @@ def test_per_thread_default_streams_do_not_order_other_streams():
     program = build(HERE / "scenes" / "runtime.cu", "--default-stream", "per-thread")
     outcome = simulate(program, "default_stream_orders_blocking_streams")
     assert {kind for kind, _ in outcome.found} == {"stream-race"}
+
+
+def test_work_waits_in_its_stream_while_other_streams_go_on():
+    done = simulate(scene("queues"), sanitized=True).done
+    expected = "unheld 7\ncudaErrorNotReady\ncudaErrorNotReady\ncudaSuccess\nheld 1234\n"
+    assert (done.stdout, done.stderr) == (expected, "")
+
+
+def test_a_program_can_ask_for_each_fault():
+    outcome = simulate("--gpus", "2", scene("faults"))
+    assert outcome.found == set()
+    assert outcome.done.stdout.splitlines() == [
+        "launch-error 1: errors 1 0 0, unified 1 1, peer 1, an hour 0",
+        "kernel-error 1: errors 0 700 700, unified 1 1, peer 1, an hour 0",
+        "not-unified 1: errors 0 0 0, unified 0 0, peer 1, an hour 0",
+        "no-peers 1: errors 0 0 0, unified 1 1, peer 0, an hour 0",
+        "elapsed-ms 1: errors 0 0 0, unified 1 1, peer 1, an hour 1",
+        "misspelt 0: errors 0 0 0, unified 1 1, peer 1, an hour 0",
+    ]

@@ -1,0 +1,73 @@
+#include "front/cuda/api.h"
+
+_Thread_local status last_error;
+_Thread_local int current_device;
+struct context contexts[MAX_GPUS];
+static _Thread_local uint32_t stream_in_use;
+
+void api_note_stream(const struct stream *stream) {
+    stream_in_use = stream->id;
+}
+
+static status record_call(const char *name, status result) {
+    bool is_launch = !strcmp(name, "__cudaLaunchKernel");
+    struct call_record call = {journal_text(&sim->journal, is_launch ? "cudaLaunchKernel" : name),
+                               stream_in_use, (int32_t)result, current_device};
+    journal_add(&sim->journal, RECORD_CALL, &call, sizeof call);
+    stream_in_use = 0;
+    process_unlock();
+    return result;
+}
+
+status api_leave(const char *name, status result) {
+    if (result && result != cudaErrorNotReady)
+        last_error = result;
+    return record_call(name, result);
+}
+
+API status cudaPeekAtLastError(void) {
+    process_lock();
+    return record_call(__func__, last_error);
+}
+
+API status cudaGetLastError(void) {
+    status error = last_error;
+    last_error = cudaSuccess;
+    process_lock();
+    return record_call(__func__, error);
+}
+
+static const char *error_text(status error, bool name) {
+#define ERROR_CASE(error_name, number, text)                                                       \
+    case number:                                                                                   \
+        return name ? "cuda" #error_name : (text);
+    switch ((int)error) {
+        ERRORS(ERROR_CASE)
+    default:
+        return "unrecognized error code";
+    }
+}
+
+API const char *cudaGetErrorName(status error) {
+    return error_text(error, true);
+}
+
+API const char *cudaGetErrorString(status error) {
+    return error_text(error, false);
+}
+
+/* Handles are numbers that are never used twice, so a stale or stray one is always noticed. */
+#define HANDLE_TAG(kind) ((UINT64_C(0x5100) + (kind)) << 48)
+static VEC(void *) objects;
+
+handle handle_new(enum handle_kind kind, void *object) {
+    return HANDLE_TAG(kind) + PUSH(objects, object);
+}
+
+void *handle_object(enum handle_kind kind, handle h) {
+    return h - HANDLE_TAG(kind) < objects.count ? objects.at[h - HANDLE_TAG(kind)] : NULL;
+}
+
+void handle_drop(handle h) {
+    objects.at[h & low_bits(48)] = NULL;
+}

@@ -1,0 +1,14 @@
+/* The faults that the program has asked for through warpsim.h. */
+#ifndef WARPSIM_FRONT_CUDA_INJECTED_H
+#define WARPSIM_FRONT_CUDA_INJECTED_H
+
+#include "front/cuda/types.h"
+
+struct injected {
+    status kernel_error;
+    uint32_t not_unified, no_peers; /* a bit for each device */
+    float elapsed_ms;
+};
+extern struct injected injected;
+
+#endif

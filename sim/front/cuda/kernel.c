@@ -1,0 +1,129 @@
+/* Launching kernels: the launch's shape, and bad-launch. */
+#include "front/cuda/image.h"
+#include "front/cuda/stream.h"
+#include "machine/occupancy.h"
+
+struct configuration {
+    dim3 grid, block;
+    size_t shared_bytes;
+    handle stream;
+};
+
+static uint64_t volume(dim3 size) {
+    return (uint64_t)size.x * size.y * size.z;
+}
+
+static char *shape_problem(const struct kernel *kernel, const struct program *p,
+                           const struct configuration *c) {
+    dim3 grid = c->grid, block = c->block;
+    if (!grid.x || !grid.y || !grid.z || !block.x || !block.y || !block.z)
+        return xformat("a size is 0");
+    if (block.z > MAX_BLOCK_DEPTH)
+        return xformat("a block can be at most %d deep", MAX_BLOCK_DEPTH);
+    if (MAX(block.x, block.y) > MAX_BLOCK_THREADS || volume(block) > kernel_max_threads(p))
+        return xformat("a block of this kernel can have at most %u threads", kernel_max_threads(p));
+    if (grid.x > INT32_MAX || MAX(grid.y, grid.z) > MAX_GRID_HEIGHT)
+        return xformat("a grid can be at most %d wide, and %d high and deep", INT32_MAX,
+                       MAX_GRID_HEIGHT);
+    if (c->shared_bytes > kernel_max_dynamic(&sim->card, kernel, p))
+        return xformat("it asks for %zu bytes of shared memory, and can have %u", c->shared_bytes,
+                       kernel_max_dynamic(&sim->card, kernel, p));
+    return NULL;
+}
+
+static status refuse(const struct configuration *c, status error, char *problem, const char *fix) {
+    struct finding f;
+    finding_start(&f, KIND_BAD_LAUNCH, place_here(),
+                  "the launch of (%u,%u,%u) blocks of (%u,%u,%u) threads does not run: %s",
+                  c->grid.x, c->grid.y, c->grid.z, c->block.x, c->block.y, c->block.z, problem);
+    finding_fix(&f, "%s", fix);
+    finding_send(&f);
+    free(problem);
+    return error;
+}
+
+static status check_launch(struct kernel *kernel, const struct configuration *c, bool cooperative) {
+    const struct program *p = program_of(kernel, current_device);
+    const struct stream *stream = stream_find(c->stream);
+    char *problem = shape_problem(kernel, p, c);
+    if (problem)
+        return refuse(c,
+                      greeting.cuda_major >= 13 ||
+                              c->shared_bytes > kernel_max_dynamic(&sim->card, kernel, p)
+                          ? cudaErrorInvalidValue
+                          : cudaErrorInvalidConfiguration,
+                      problem,
+                      "The order is <<<blocks, threads>>>. Round the number of blocks up, skip the "
+                      "launch when there is no work, and check cudaGetLastError() after it.");
+    if (!stream || stream->device != current_device)
+        return refuse(c, cudaErrorInvalidResourceHandle,
+                      xformat(stream ? "its stream belongs to another device"
+                                     : "its stream was never created, or has been destroyed"),
+                      "Create the stream on the device that will use it, and destroy it last.");
+    uint32_t room = sim->card.multiprocessors *
+                    blocks_per_multiprocessor(&sim->card, p, volume(c->block), c->shared_bytes);
+    if (cooperative && volume(c->grid) > room)
+        return refuse(c, cudaErrorCooperativeLaunchTooLarge,
+                      xformat("only %u such blocks can run together", room),
+                      "Size the grid with cudaOccupancyMaxActiveBlocksPerMultiprocessor.");
+    return cudaSuccess;
+}
+
+static status start(const void *function, struct configuration c, void **args, bool cooperative) {
+    struct kernel *kernel = kernel_find(function);
+    status error = kernel ? check_launch(kernel, &c, cooperative) : cudaErrorInvalidDeviceFunction;
+    if (error)
+        return error;
+    struct program *p = program_of(kernel, current_device);
+    const slice_list *slices = &p->routines.at[0].params;
+    if (slices->count && !args)
+        return cudaErrorInvalidValue;
+    uint8_t *params = xcalloc(p->param_bytes, 1);
+    for (size_t i = 0; i < slices->count; i++)
+        memcpy(params + slices->at[i].offset, args[i], slices->at[i].bytes);
+    struct launch_request request = {.kernel = kernel,
+                                     .program = p,
+                                     .grid = {c.grid.x, c.grid.y, c.grid.z},
+                                     .block = {c.block.x, c.block.y, c.block.z},
+                                     .dynamic_shared = (uint32_t)c.shared_bytes,
+                                     .cooperative = cooperative,
+                                     .params = params};
+    error = stream_submit(c.stream, (struct work){.kind = WORK_LAUNCH, .launch = request});
+    free(params);
+    return error;
+}
+
+#define LAUNCHER(name, cooperative)                                                                \
+    API status name(const void *function, dim3 grid, dim3 block, void **args, size_t shared,       \
+                    handle stream) {                                                               \
+        return LIVE_CALL(start(function, (struct configuration){grid, block, shared, stream},      \
+                               args, cooperative));                                                \
+    }
+LAUNCHER(cudaLaunchKernel, false)
+LAUNCHER(__cudaLaunchKernel, false)
+LAUNCHER(cudaLaunchCooperativeKernel, true)
+
+API status cudaLaunchKernelExC(const struct configuration *c, const void *function, void **args) {
+    return LIVE_CALL(c ? start(function, *c, args, false) : cudaErrorInvalidValue);
+}
+
+API status __cudaGetKernel(const void **kernel, const void *function) {
+    return GIVE(kernel, function);
+}
+
+/* `<<<...>>>` pushes its values before the arguments are worked out, and those may launch too. */
+static _Thread_local struct configuration pushed[16];
+static _Thread_local unsigned pushed_count;
+
+API unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, handle stream) {
+    pushed[pushed_count++ % COUNT(pushed)] = (struct configuration){grid, block, shared, stream};
+    return 0;
+}
+
+API status __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared, handle *stream) {
+    if (!pushed_count)
+        return cudaErrorMissingConfiguration;
+    const struct configuration *c = &pushed[--pushed_count % COUNT(pushed)];
+    *grid = c->grid, *block = c->block, *shared = c->shared_bytes, *stream = c->stream;
+    return cudaSuccess;
+}

@@ -1,0 +1,92 @@
+#include "front/cuda/submit.h"
+
+#include "front/cuda/image.h"
+#include "front/cuda/injected.h"
+#include "front/process/host_function.h"
+#include "schedule/transfer.h"
+
+status fault_of(int device) {
+    static const status errors[] = {[FAULT_ADDRESS] = cudaErrorIllegalAddress,
+                                    [FAULT_MISALIGNED] = cudaErrorMisalignedAddress,
+                                    [FAULT_ASSERT] = cudaErrorAssert,
+                                    [FAULT_TRAP] = cudaErrorLaunchFailure,
+                                    [FAULT_FATAL] = cudaErrorLaunchFailure};
+    return errors[sim->devices[device].fault];
+}
+
+static status waited(int device) {
+    device_print(sim, device);
+    contexts[device].sticky = fault_of(device);
+    return injected.kernel_error ? injected.kernel_error : contexts[device].sticky;
+}
+
+status wait_for_clock(const struct map *clock, int device) {
+    if (queue_has_run(sim, clock)) {
+        queue_host_waited(sim, clock);
+        return waited(device);
+    }
+    if (is_in_host_function())
+        return cudaErrorNotPermitted;
+    struct map own = {0}; /* another thread may change or free the original meanwhile */
+    clock_merge(&own, clock);
+    while (!queue_has_run(sim, &own))
+        process_sleep(0);
+    queue_host_waited(sim, &own);
+    map_free(&own);
+    return waited(device);
+}
+
+status query_clock(const struct map *clock, int device) {
+    return queue_has_run(sim, clock) ? wait_for_clock(clock, device) : cudaErrorNotReady;
+}
+
+status wait_for_device(int device) {
+    if (is_in_host_function())
+        return cudaErrorNotPermitted;
+    while (!queue_is_idle(sim, device))
+        process_sleep(0);
+    queue_host_waited_for_device(sim, device);
+    return waited(device);
+}
+
+/* These follow "API synchronization behavior" in the runtime's reference. */
+static bool host_waits_for_copy(const struct transfer *t, enum residence to, enum residence from) {
+    if (to == IN_HOST || (to == IN_PINNED && from <= IN_PINNED))
+        return true;
+    return !t->async && !(to == IN_DEVICE && from == IN_DEVICE);
+}
+
+/* A plain copy also takes turns with the default stream of any other device that it touches. */
+static void meet_device(const struct transfer *t, struct side side, struct stream *stream,
+                        bool before) {
+    if (t->async || residence_of(side) != IN_DEVICE || side.allocation->device == stream->device)
+        return;
+    struct stream *other = &sim->timeline.defaults[side.allocation->device];
+    timeline_advance(&sim->timeline, other);
+    timeline_wait(&sim->timeline, before ? stream : other, before ? &other->clock : &stream->clock);
+}
+
+static status submit_copy(struct stream *stream, struct work work) {
+    const struct transfer *t = &work.transfer;
+    struct side to = transfer_target(sim, t), from = transfer_source(sim, t);
+    meet_device(t, to, stream, true);
+    meet_device(t, from, stream, true);
+    work.host_waits = host_waits_for_copy(t, residence_of(to), residence_of(from));
+    queue_add(sim, stream, &work);
+    meet_device(t, to, stream, false);
+    meet_device(t, from, stream, false);
+    return work.host_waits ? wait_for_clock(&stream->clock, stream->device) : cudaSuccess;
+}
+
+status work_submit(struct stream *stream, struct work work) {
+    if (work.kind == WORK_COPY)
+        return submit_copy(stream, work);
+    if (work.kind == WORK_LAUNCH)
+        work.launch.program = program_of(work.launch.kernel, stream->device);
+    if (work.kind == WORK_FILL)
+        work.host_waits =
+            !work.transfer.async && residence_of(transfer_target(sim, &work.transfer)) != IN_DEVICE;
+    queue_add(sim, stream, &work);
+    host_functions_settle();
+    return work.host_waits ? wait_for_clock(&stream->clock, stream->device) : cudaSuccess;
+}

@@ -1,0 +1,92 @@
+#include "front/process/channel.h"
+
+#include "base/util.h"
+
+#include <errno.h>
+#include <execinfo.h>
+#include <fcntl.h>
+#include <link.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+static int channel = -1;
+static pid_t owner; /* a forked child must not write into its parent's record */
+static text_buffer pending;
+static struct map sites;
+static struct { uintptr_t bias, start, end; } executable;
+
+static int find_executable(struct dl_phdr_info *info, size_t size, void *unused) {
+    (void)size, (void)unused;
+    executable.bias = info->dlpi_addr;
+    for (int i = 0; i < info->dlpi_phnum; i++) {
+        if (info->dlpi_phdr[i].p_type == PT_LOAD && (info->dlpi_phdr[i].p_flags & PF_X)) {
+            executable.start = info->dlpi_addr + info->dlpi_phdr[i].p_vaddr;
+            executable.end = executable.start + info->dlpi_phdr[i].p_memsz;
+        }
+    }
+    return 1; /* the program comes first */
+}
+
+bool channel_open(struct greeting *greeting) {
+    const char *number = getenv(CHANNEL_VARIABLE);
+    if (!number)
+        return false;
+    channel = (int)strtol(number, NULL, 10);
+    owner = getpid();
+    if (recv(channel, greeting, sizeof *greeting, MSG_WAITALL) != sizeof *greeting)
+        return false;
+    fcntl(channel, F_SETFD, FD_CLOEXEC);
+    dl_iterate_phdr(find_executable, NULL);
+    void *frame;
+    backtrace(&frame, 1); /* loads the unwinder now, and not inside a signal handler */
+    return true;
+}
+
+void channel_flush(void) {
+    size_t done = getpid() != owner ? pending.count : 0;
+    while (done < pending.count) {
+        ssize_t sent = send(channel, pending.at + done, pending.count - done, MSG_NOSIGNAL);
+        if (sent < 0 && errno != EINTR) {
+            fputs("warpsim: the program closed the simulator's socket\n", stderr);
+            _exit(1);
+        }
+        done += (size_t)MAX(sent, 0);
+    }
+    pending.count = 0;
+}
+
+void channel_send(enum record_type type, const void *record, size_t bytes) {
+    struct record_header header = {type, (uint32_t)bytes};
+    text_append(&pending, &header, sizeof header);
+    text_append(&pending, record, bytes);
+    if (type != RECORD_FINDING)
+        return;
+    channel_flush();
+    char printed;
+    while (getpid() == owner && read(channel, &printed, 1) < 0 && errno == EINTR)
+        continue;
+}
+
+struct place place_of_fault(uintptr_t instruction) {
+    void *frames[SITE_DEPTH];
+    struct site_record site;
+    memset(&site, 0, sizeof site);
+    for (int i = 0, count = backtrace(frames, SITE_DEPTH); i < count; i++) {
+        uintptr_t address = (uintptr_t)frames[i];
+        address -= address != instruction; /* a return address may belong to the next line */
+        if (address >= executable.start && address < executable.end)
+            site.addresses[site.depth++] = address - executable.bias;
+    }
+    uint64_t key = hash_bytes(&site, sizeof site);
+    if (!map_get(&sites, key) && sites.count < MAX_SITES) {
+        uint64_t *number = map_at(&sites, key);
+        *number = sites.count;
+        channel_send(RECORD_SITE, &site, sizeof site);
+    }
+    return (struct place){.site = (uint32_t)map_get(&sites, key)};
+}
+
+struct place place_here(void) {
+    return place_of_fault(0);
+}

@@ -1,0 +1,113 @@
+#include "front/process/process.h"
+
+#include <malloc.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/* Linux gives none of these addresses to a program unless it asks for them. */
+#define FIRST_ADDRESS (UINT64_C(2) << 44)
+#define ADDRESS_BYTES (UINT64_C(3) << 44)
+
+struct sim *sim;
+struct greeting greeting;
+
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static pthread_cond_t woken = PTHREAD_COND_INITIALIZER;
+
+void process_lock(void) {
+    pthread_mutex_lock(&lock);
+}
+
+void process_unlock(void) {
+    channel_flush();
+    pthread_mutex_unlock(&lock);
+}
+
+bool process_sleep(double deadline) {
+    channel_flush();
+    if (deadline == 0)
+        return !pthread_cond_wait(&woken, &lock);
+    struct timespec until = {(time_t)deadline, (long)(1e9 * (deadline - (double)(time_t)deadline))};
+    return !pthread_cond_clockwait(&woken, &lock, CLOCK_MONOTONIC, &until);
+}
+
+void process_wake(void) {
+    pthread_cond_broadcast(&woken);
+}
+
+void finding_send(const struct finding *finding) {
+    journal_finding(&sim->journal, finding);
+}
+
+void process_fail(const struct finding *finding) {
+    for (int device = 0; device < sim->settings.gpus; device++)
+        device_print(sim, device);
+    fflush(NULL);
+    finding_send(finding);
+    _exit(1);
+}
+
+static void send_record(void *unused, enum record_type type, const void *record, size_t bytes) {
+    (void)unused;
+    channel_send(type, record, bytes);
+}
+
+static void print(void *unused, const char *text, size_t bytes, bool is_assertion) {
+    (void)unused;
+    FILE *file = is_assertion ? stderr : stdout;
+    fwrite(text, 1, bytes, file);
+    fflush(file);
+}
+
+static void give_up(void *unused, const struct finding *finding) {
+    (void)unused;
+    process_fail(finding);
+}
+
+static void at_end(int exit_status, void *unused) {
+    (void)unused;
+    fflush(NULL);
+    process_lock();
+    bool failed = exit_status;
+    for (int device = 0; device < sim->settings.gpus; device++) {
+        failed |= sim->devices[device].fault != FAULT_NONE;
+        if (!sim->devices[device].output.count)
+            continue;
+        struct finding f;
+        finding_start(&f, KIND_NOTE, (struct place){0},
+                      "a kernel's printf output is lost, as the program ended without waiting");
+        finding_fix(&f, "Call cudaDeviceSynchronize() after the launch.");
+        finding_send(&f);
+    }
+    if (!failed) /* a program that gives up need not tidy up */
+        sim_program_ends(sim);
+    process_unlock();
+}
+
+/* The program and its children should see the environment that the user gave. */
+static void leave_environment(void) {
+    const char *preload = getenv("LD_PRELOAD"), *others = preload ? strchr(preload, ':') : NULL;
+    if (others)
+        setenv("LD_PRELOAD", others + 1, 1);
+    else
+        unsetenv("LD_PRELOAD");
+    unsetenv(CHANNEL_VARIABLE);
+    close(greeting.library_fd);
+}
+
+void process_start(void) {
+    if (!channel_open(&greeting)) {
+        fputs("This is warpsim's runtime library. Run the program as: warpsim PROGRAM\n", stderr);
+        _exit(2);
+    }
+    leave_environment();
+    mallopt(M_ARENA_MAX, 1); /* each further arena would take 64 MiB of a capped address space */
+    sim = sim_new(&greeting.card, &greeting.settings,
+                  &(struct host){.first_address = FIRST_ADDRESS,
+                                 .address_bytes = ADDRESS_BYTES,
+                                 .record = send_record,
+                                 .print = print,
+                                 .give_up = give_up});
+    on_exit(at_end, NULL);
+}

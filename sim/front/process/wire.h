@@ -1,0 +1,26 @@
+/* What passes between the warpsim command and the library inside the program.
+ *
+ * The library sends each record over a socket as it happens, and the command builds the report. So
+ * neither a crash nor a stray write in the program can lose or change what was recorded. A finding
+ * is answered with one byte once it is printed, which keeps it in order with the program's output.
+ */
+#ifndef WARPSIM_FRONT_PROCESS_WIRE_H
+#define WARPSIM_FRONT_PROCESS_WIRE_H
+
+#include "include/libwarpsim/card.h"
+#include "include/libwarpsim/settings.h"
+
+#define CHANNEL_VARIABLE "WARPSIM_CHANNEL"
+
+/* Sent to the library once, at its start. */
+struct greeting {
+    struct card card;
+    struct settings settings;
+    int cuda_major, library_fd;
+};
+
+struct record_header {
+    uint32_t type, bytes;
+};
+
+#endif

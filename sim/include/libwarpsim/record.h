@@ -1,0 +1,143 @@
+/* What a simulation reports: findings, launches, copies and counts. */
+#ifndef WARPSIM_RECORD_H
+#define WARPSIM_RECORD_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { SITE_DEPTH = 40, MAX_SITES = 1 << 14, MAX_RELATED = 3 };
+
+/* The 13 kinds of finding, then what else can stop a run, then remarks that fail nothing. */
+#define KINDS(X)                                                                                   \
+    X(OUT_OF_BOUNDS, "out-of-bounds")                                                              \
+    X(MISALIGNED, "misaligned")                                                                    \
+    X(HOST_POINTER_ON_DEVICE, "host-pointer-on-device")                                            \
+    X(DEVICE_POINTER_ON_HOST, "device-pointer-on-host")                                            \
+    X(USE_AFTER_FREE, "use-after-free")                                                            \
+    X(UNINITIALIZED_READ, "uninitialized-read")                                                    \
+    X(SHARED_RACE, "shared-race")                                                                  \
+    X(GLOBAL_RACE, "global-race")                                                                  \
+    X(BARRIER_DIVERGENCE, "barrier-divergence")                                                    \
+    X(STREAM_RACE, "stream-race")                                                                  \
+    X(BAD_LAUNCH, "bad-launch")                                                                    \
+    X(BAD_COPY, "bad-copy")                                                                        \
+    X(LEAK, "leak")                                                                                \
+    X(UNSUPPORTED, "unsupported")                                                                  \
+    X(ENDLESS, "endless")                                                                          \
+    X(DEADLOCK, "deadlock")                                                                        \
+    X(TRAP, "trap")                                                                                \
+    X(CRASH, "crash")                                                                              \
+    X(BAD_PTX, "bad-ptx")                                                                          \
+    X(NOTE, "note")
+
+#define KIND_ENUM(name, text) KIND_##name,
+enum kind { KINDS(KIND_ENUM) KIND_COUNT };
+
+static inline bool is_mistake(enum kind kind) {
+    return kind <= KIND_LEAK;
+}
+
+#define COUNTERS(X)                                                                                \
+    X(thread_instructions)                                                                         \
+    X(warp_instructions)                                                                           \
+    X(flops)                                                                                       \
+    X(ld_requests)                                                                                 \
+    X(ld_sectors)                                                                                  \
+    X(ld_bytes)                                                                                    \
+    X(st_requests)                                                                                 \
+    X(st_sectors)                                                                                  \
+    X(st_bytes)                                                                                    \
+    X(shared_requests)                                                                             \
+    X(bank_conflicts)                                                                              \
+    X(atomics)                                                                                     \
+    X(float_atomics)                                                                               \
+    X(shuffles)                                                                                    \
+    X(barriers)                                                                                    \
+    X(divergent_branches)                                                                          \
+    X(printfs)
+
+#define COUNTER_FIELD(name) uint64_t name;
+struct counts {
+    COUNTERS(COUNTER_FIELD)
+};
+
+static inline void counts_add(struct counts *sum, const struct counts *more) {
+#define COUNTER_ADD(name) sum->name += more->name;
+    COUNTERS(COUNTER_ADD)
+}
+
+/* A line of source. `site` names a host call stack and comes first; where it is 0 or has no line
+ * of the user's, `file` (a text's number) and `line` stand. */
+struct place {
+    uint32_t site, file, line;
+};
+
+struct finding {
+    uint32_t kind, related_count;
+    struct place place;
+    char message[600], fix[300];
+    struct {
+        struct place place;
+        char note[160];
+    } related[MAX_RELATED];
+};
+
+struct site_record {
+    uint32_t depth;
+    uint64_t addresses[SITE_DEPTH]; /* as in the program's file, innermost first */
+};
+
+struct launch_record {
+    uint32_t kernel, stream, shared_bytes, grid[3], block[3];
+    int32_t device;
+    struct place place;
+    double seconds;
+    struct counts counts;
+};
+
+struct line_record {
+    uint32_t file, line;
+    struct counts counts;
+};
+
+/* The first request of one memory instruction in the launch that was sent last. */
+struct access_record {
+    uint32_t file, line, bytes, allocation, mask;
+    uint8_t shared, reads, writes;
+    uint32_t offsets[32];
+};
+
+enum residence { IN_HOST, IN_PINNED, IN_MANAGED, IN_DEVICE, RESIDENCE_COUNT };
+
+static inline const char *residence_name(enum residence residence) {
+    static const char *const names[] = {"host", "pinned", "managed", "device"};
+    return names[residence];
+}
+
+struct copy_record {
+    uint32_t from, to, stream, async, peer;
+    int32_t from_device, to_device;
+    uint64_t bytes;
+};
+
+struct call_record {
+    uint32_t name, stream;
+    int32_t status, device;
+};
+
+/* Texts and sites are numbered from 1 in the order sent. */
+enum record_type {
+    RECORD_TEXT,
+    RECORD_SITE,
+    RECORD_FINDING,
+    RECORD_LAUNCH,
+    RECORD_LINES,
+    RECORD_ACCESS,
+    RECORD_COPY,
+    RECORD_CALL,
+    RECORD_MARK
+};
+
+enum { MAX_RECORD_BYTES = 1 << 24 };
+
+#endif

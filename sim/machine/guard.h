@@ -1,0 +1,26 @@
+/* Protects the pages of pinned and managed memory while work on them is in flight, so that the host
+ * faults if it touches them too early. */
+#ifndef WARPSIM_MACHINE_GUARD_H
+#define WARPSIM_MACHINE_GUARD_H
+
+#include "machine/memory.h"
+#include "machine/timeline.h"
+
+struct guards {
+    VEC(struct guard_queue *) queues, busy_queues; /* one for each stream */
+    uint64_t defaults_seen;
+};
+
+void guard_add(struct guards *guards, struct allocation *a, uint64_t start, uint64_t end,
+               bool writes, struct moment until);
+/* Call after the host has waited for this clock or, with NULL, for a whole device. */
+void guards_lift(struct guards *guards, const struct timeline *timeline, const struct map *clock);
+void guards_end(struct guards *guards);
+
+/* Opens the page at an address, and gives it back the protection that it should have. */
+void guard_open(uint64_t address);
+void guard_close(const struct memory *memory, uint64_t address);
+
+uint64_t page_bytes(void);
+
+#endif

@@ -1,0 +1,71 @@
+/* Allocations, and the address space that keeps them far apart.
+ *
+ * A device address is never mapped in the host, so the host faults on it as it would beside a GPU.
+ * Pinned and managed memory is mapped twice: for the program, where pages can be guarded, and at
+ * `data` for the simulator.
+ */
+#ifndef WARPSIM_MEMORY_H
+#define WARPSIM_MEMORY_H
+
+#include "base/util.h"
+#include "include/libwarpsim/settings.h"
+
+/* Offsets within an allocation have 32 bits. */
+#define MAX_ALLOCATION_BYTES ((UINT64_C(4) << 30) - (1 << 20))
+
+enum origin { FROM_MALLOC, FROM_VARIABLE, FROM_CONSTANT, FROM_KERNEL, FROM_REGISTER };
+
+struct allocation {
+    uint64_t base, bytes;
+    uint8_t *data;
+    enum residence residence;
+    enum origin origin;
+    int device;
+    uint32_t number;
+    bool freed;
+    const char *name; /* of a variable */
+    struct place made_at, freed_at;
+    struct guarded_page *pages; /* see guard.c */
+    void *notes[MAX_LISTENERS]; /* what each listener keeps about it; freed with it */
+};
+
+struct memory {
+    uint64_t first_address, device_bytes;
+    struct allocation **slots;
+    size_t slot_count, next_slot, slots_used;
+    VEC(struct allocation *) registered, unregistered;
+    uint64_t used[MAX_GPUS]; /* bytes, by device */
+    uint32_t allocations_made;
+};
+
+struct memory memory_new(const struct host *host, uint64_t device_bytes);
+/* Every allocation must have been freed. */
+void memory_end(struct memory *memory);
+
+/* NULL if there is no room. */
+struct allocation *memory_allocate(struct memory *memory, enum residence residence,
+                                   enum origin origin, int device, uint64_t bytes,
+                                   struct place place);
+struct allocation *memory_register(struct memory *memory, void *host, uint64_t bytes, int device,
+                                   struct place place);
+void memory_free(struct memory *memory, struct allocation *allocation, struct place place);
+
+/* The allocation, live or freed, that an address is in or near; NULL for plain host memory. */
+struct allocation *memory_near(const struct memory *memory, uint64_t address);
+bool memory_is_device_range(const struct memory *memory, uint64_t address);
+/* Live allocations in the order of their addresses. Start with `*cursor` at 0. */
+struct allocation *memory_next(const struct memory *memory, size_t *cursor);
+
+static inline bool memory_holds(const struct allocation *a, uint64_t address, uint64_t bytes) {
+    return bytes <= a->bytes && address - a->base <= a->bytes - bytes;
+}
+
+struct description {
+    char text[160];
+};
+/* "a 4000-byte device allocation" */
+struct description memory_describe(const struct allocation *allocation);
+/* Adds where it was allocated and freed. */
+void memory_relate(struct finding *finding, const struct allocation *allocation);
+
+#endif

@@ -1,0 +1,45 @@
+/* A simulation: some devices of one card, their memory and their streams. All of its state hangs
+ * from this struct, so a process can hold several. One host thread at a time may use it. */
+#ifndef WARPSIM_MACHINE_SIM_H
+#define WARPSIM_MACHINE_SIM_H
+
+#include "include/libwarpsim/card.h"
+#include "machine/guard.h"
+#include "machine/journal.h"
+
+/* Why a launch stopped early. */
+enum fault {
+    FAULT_NONE,
+    FAULT_ADDRESS,
+    FAULT_MISALIGNED,
+    FAULT_ASSERT,
+    FAULT_TRAP,
+    FAULT_FATAL /* a GPU would hang, or the simulator cannot go on */
+};
+
+struct device {
+    enum fault fault;               /* after one, no further kernel runs */
+    uint32_t peers;                 /* the other devices whose memory it may use, a bit each */
+    text_buffer output, assertions; /* that the host has not shown yet */
+};
+
+struct sim {
+    struct card card;
+    struct settings settings;
+    struct journal journal;
+    struct memory memory;
+    struct timeline timeline;
+    struct guards guards;
+    struct device devices[MAX_GPUS];
+    VEC(struct image *) images;
+    struct audience *audience;
+    struct waiting_work *first_waiting, *last_waiting; /* see schedule/queue.c */
+    const struct transfer *running_copy;               /* so that a fault in it can be explained */
+    uint64_t launches, attempts;
+    struct counts totals;
+};
+
+/* Hands what the device's kernels have printed to the host. */
+void device_print(struct sim *sim, int device);
+
+#endif

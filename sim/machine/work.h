@@ -1,0 +1,61 @@
+/* The pieces of work that streams hold. */
+#ifndef WARPSIM_MACHINE_WORK_H
+#define WARPSIM_MACHINE_WORK_H
+
+#include "machine/image.h"
+
+struct launch_request {
+    struct kernel *kernel;
+    struct program *program; /* the kernel's, for the stream's device */
+    uint32_t grid[3], block[3], dynamic_shared;
+    bool cooperative;
+    const uint8_t *params; /* program->param_bytes of them */
+};
+
+/* A box of bytes to copy or to fill. None of its sizes is 0. */
+struct transfer {
+    uint64_t to, to_pitch, to_slice, from, from_pitch, from_slice;
+    uint64_t width, height, depth;
+    int value; /* of a fill */
+    bool async;
+};
+
+/* A point in a stream that other streams and the host can wait for. */
+struct event {
+    struct map clock;
+    struct moment moment; /* its stream is NULL until the event is first put in one */
+    double seconds;       /* when the stream got there */
+    unsigned users;
+};
+
+enum work_kind { WORK_LAUNCH, WORK_COPY, WORK_FILL, WORK_FREE, WORK_EVENT, WORK_HOST };
+
+struct work {
+    enum work_kind kind;
+    struct place place;
+    bool host_waits; /* so nothing that the host asks for later can race with it */
+    union {
+        struct launch_request launch;
+        struct transfer transfer;
+        struct allocation *allocation; /* to free */
+        struct event *event;
+        /* Something outside the simulation, which holds up its stream until queue_finish. */
+        struct outside_work {
+            void (*start)(const struct work *work);
+            void (*function)(void);
+            void *data;
+            uintptr_t detail;
+        } host;
+    };
+    /* The queue fills these in: its place in its stream, and what must be over before it. */
+    struct moment moment;
+    const struct map *clock;
+};
+
+/* One row of a transfer. An allocation is NULL for plain host memory, and `from` for a fill. */
+struct move {
+    struct allocation *to, *from;
+    uint64_t to_offset, from_offset, bytes;
+};
+
+#endif

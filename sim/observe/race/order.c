@@ -1,0 +1,168 @@
+#include "observe/race/order.h"
+
+struct warp_order {
+    uint64_t all_synced, shuffled;
+    uint64_t synced[LANES][LANES];
+    uint64_t sees_until[LANES]; /* the lane sees all that was fenced before this time */
+    uint32_t fenced;
+};
+
+/* A fence covers its own thread's accesses, and those that a __syncwarp or barrier put before it.
+ */
+enum { WHOLE_WARP = MAX_BLOCK_THREADS, WHOLE_BLOCK = WHOLE_WARP + MAX_BLOCK_THREADS / LANES };
+
+static uint64_t fence_key(uint64_t block, uint32_t who) {
+    return block << 11 | who;
+}
+
+static struct warp_order *state_of(struct block_order *b, const struct warp *warp) {
+    if (!b->warps[warp->number])
+        b->warps[warp->number] = xcalloc(1, sizeof(struct warp_order));
+    return b->warps[warp->number];
+}
+
+void order_free(struct order *order) {
+    RELEASE(order->turns);
+    map_free(&order->fences[0]);
+    map_free(&order->fences[1]);
+    map_free(&order->signals);
+}
+
+void order_free_block(struct block_order *b) {
+    for (size_t i = 0; i < COUNT(b->warps); i++)
+        free(b->warps[i]);
+}
+
+void order_block_starts(struct block_order *b, const struct block *block) {
+    b->sees_until = 0;
+    b->barrier_time = ++b->order->now;
+    for (uint32_t i = 0; i < block->launch->warps; i++) {
+        if (b->warps[i]) {
+            memset(b->warps[i]->sees_until, 0, sizeof b->warps[i]->sees_until);
+            b->warps[i]->fenced = 0;
+        }
+    }
+    if (is_side_by_side(block->launch)) { /* no block sees another's accesses there */
+        b->order->turns.count = 0;
+        map_clear(&b->order->fences[0]);
+        map_clear(&b->order->fences[1]);
+        map_clear(&b->order->signals);
+    }
+}
+
+void order_block_resumes(struct block_order *b, const struct block *block) {
+    struct order *order = b->order;
+    if (order->turns.count && LAST(order->turns).block == block->number)
+        return;
+    b->running_since = ++order->now;
+    PUSH(order->turns, (struct turn){order->now, block->number});
+}
+
+void order_barrier(struct block_order *b, const struct block *block) {
+    b->barrier_time = ++b->order->now;
+    for (uint32_t i = 0; block->launch->program->has_fences && i < block->launch->warps; i++)
+        EACH_LANE (lane, b->warps[i] ? ALL_LANES : 0)
+            b->sees_until = MAX(b->sees_until, b->warps[i]->sees_until[lane]);
+}
+
+void order_lanes_met(struct block_order *b, const struct meeting *m) {
+    const struct warp *warp = m->step->warp;
+    const uint32_t lanes = m->step->mask, *members = m->members;
+    struct warp_order *state = state_of(b, warp);
+    uint64_t now = ++b->order->now, sees_until = 0;
+    if (m->step->in->op != OP_SYNCWARP)
+        state->shuffled = now;
+    else if (!(warp->alive & ~members[first_lane(lanes)]))
+        state->all_synced = now;
+    else
+        EACH_LANE (lane, lanes)
+            EACH_LANE (other, members[lane])
+                state->synced[lane][other] = now;
+    if (!warp->block->launch->program->has_fences)
+        return;
+    EACH_LANE (lane, lanes | members[first_lane(lanes)])
+        sees_until = MAX(sees_until, state->sees_until[lane]);
+    EACH_LANE (lane, lanes)
+        state->sees_until[lane] = sees_until;
+}
+
+void order_fence(struct block_order *b, const struct step *s, uint32_t lanes, bool block_only) {
+    const struct warp *warp = s->warp;
+    struct order *order = b->order;
+    struct warp_order *state = state_of(b, warp);
+    struct map *fences = &order->fences[block_only];
+    uint64_t block = warp->block->number, now = ++order->now;
+    state->fenced |= lanes;
+    EACH_LANE (lane, lanes) {
+        *map_at(fences, fence_key(block, warp->first_thread + lane)) = now;
+        EACH_LANE (other, ~lanes) {
+            if (state->synced[lane][other] > b->barrier_time) {
+                uint64_t *time = map_at(fences, fence_key(block, warp->first_thread + other));
+                *time = MAX(*time, state->synced[lane][other]);
+            }
+        }
+    }
+    *map_at(fences, fence_key(block, WHOLE_WARP + warp->number)) = state->all_synced;
+    *map_at(fences, fence_key(block, WHOLE_BLOCK)) = b->barrier_time;
+}
+
+void order_signal(struct block_order *b, const struct request *r) {
+    struct warp *warp = r->step->warp;
+    struct order *order = b->order;
+    if (!warp->block->launch->program->has_fences)
+        return;
+    struct warp_order *state = state_of(b, warp);
+    EACH_LANE (lane, r->mask) {
+        uint64_t place = (uintptr_t)(r->object.data + offset_of(r, lane)) / 8;
+        if (r->reads)
+            state->sees_until[lane] = MAX(state->sees_until[lane], map_get(&order->signals, place));
+        if (r->writes)
+            *map_at(&order->signals, place) = ++order->now;
+    }
+}
+
+void order_acquire_all(struct block_order *b, const struct warp *warp, uint32_t lanes) {
+    uint64_t now = ++b->order->now;
+    EACH_LANE (lane, lanes)
+        state_of(b, warp)->sees_until[lane] = now;
+}
+
+bool order_has_fenced(const struct block_order *b, const struct warp *warp, uint32_t lanes) {
+    return b->warps[warp->number] && (b->warps[warp->number]->fenced & lanes);
+}
+
+uint64_t order_block_at(const struct order *order, uint64_t time) {
+    size_t low = 0, high = order->turns.count;
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        *(order->turns.at[middle].since <= time ? &low : &high) = middle;
+    }
+    return order->turns.at[low].block;
+}
+
+static bool was_fenced(const struct map *fences, uint64_t block, uint32_t thread, uint64_t time) {
+    return time < map_get(fences, fence_key(block, thread)) ||
+           time < map_get(fences, fence_key(block, WHOLE_WARP + thread / LANES)) ||
+           time < map_get(fences, fence_key(block, WHOLE_BLOCK));
+}
+
+bool order_precedes(const struct block_order *b, const struct warp *warp, uint32_t lane,
+                    uint64_t time, uint32_t thread, bool is_read) {
+    const struct block *block = warp->block;
+    const struct order *order = b->order;
+    const struct warp_order *state = b->warps[warp->number];
+    bool in_sight = time < MAX(b->sees_until, state ? state->sees_until[lane] : 0);
+    uint64_t other = time >= b->running_since ? block->number : order_block_at(order, time);
+    if (other == block->number) {
+        if (time < b->barrier_time || thread == warp->first_thread + lane)
+            return true;
+        if (state && thread - warp->first_thread < LANES &&
+            (time < state->all_synced || time < state->synced[lane][thread % LANES] ||
+             (is_read && time < state->shuffled)))
+            return true;
+        if (in_sight && was_fenced(&order->fences[true], other, thread, time))
+            return true;
+    }
+    /* A read needs no fence after it: the thread has the value before it can send a signal. */
+    return in_sight && (is_read || was_fenced(&order->fences[false], other, thread, time));
+}

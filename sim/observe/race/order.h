@@ -1,0 +1,49 @@
+/* Which accesses of a launch are ordered by synchronisation, and not merely by the simulator's
+ * luck.
+ *
+ * Time is a counter that steps at every synchronisation. An earlier access precedes a thread's next
+ * one if a barrier or __syncwarp has come between them, or if its thread has since passed a fence
+ * and the later thread has read a flag or an atomic that was written after that.
+ */
+#ifndef WARPSIM_OBSERVE_RACE_ORDER_H
+#define WARPSIM_OBSERVE_RACE_ORDER_H
+
+#include "exec/request.h"
+
+struct turn {
+    uint64_t since, block;
+};
+
+/* What the blocks that can see each other's accesses have in common. */
+struct order {
+    uint64_t now;
+    VEC(struct turn) turns;
+    struct map fences[2]; /* for the device, and for the block */
+    struct map signals;   /* by address: when it was last written by an atomic or a flag store */
+};
+
+struct block_order {
+    struct order *order;
+    uint64_t barrier_time, running_since;
+    uint64_t sees_until; /* all of its threads see what was fenced before this time */
+    struct warp_order *warps[MAX_BLOCK_THREADS / LANES]; /* made on first use */
+};
+
+void order_free(struct order *order);
+void order_free_block(struct block_order *b);
+
+void order_block_starts(struct block_order *b, const struct block *block);
+void order_block_resumes(struct block_order *b, const struct block *block);
+void order_barrier(struct block_order *b, const struct block *block);
+/* A shuffle or a vote orders only the reads before it, whose values the warp must already have. */
+void order_lanes_met(struct block_order *b, const struct meeting *m);
+void order_fence(struct block_order *b, const struct step *s, uint32_t lanes, bool block_only);
+void order_signal(struct block_order *b, const struct request *r);
+void order_acquire_all(struct block_order *b, const struct warp *warp, uint32_t lanes);
+
+bool order_has_fenced(const struct block_order *b, const struct warp *warp, uint32_t lanes);
+uint64_t order_block_at(const struct order *order, uint64_t time);
+bool order_precedes(const struct block_order *b, const struct warp *warp, uint32_t lane,
+                    uint64_t time, uint32_t thread, bool is_read);
+
+#endif

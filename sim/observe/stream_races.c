@@ -1,0 +1,236 @@
+/* stream-race: two pieces of work, or one and the host, touch a byte in no fixed order. */
+#include "exec/report.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum use { READS, WRITES, ADDS };
+enum { MAX_PAST = 80 }; /* more than one for each word of a chunk */
+
+/* What unfinished work has done to a chunk, newest first. */
+struct past {
+    struct past *next;
+    struct bytes bytes;
+    uint32_t work, line;
+    enum use use;
+};
+
+/* A piece of work that some past names. */
+struct doer {
+    struct moment moment;
+    struct place place;
+    const char *what;
+    const struct program *program; /* of a launch */
+};
+
+/* The note on an allocation is an array of the latest past of each chunk. */
+struct stream_races {
+    VEC(struct doer) doers;
+    uint64_t last_reported; /* one finding is enough for a piece of work */
+};
+
+static const char *const verbs[] = {"reads", "writes", "updates"};
+
+static const char *name_of(const struct work *work) {
+    static const char *const names[] = {[WORK_LAUNCH] = "kernel",
+                                        [WORK_COPY] = "copy",
+                                        [WORK_FILL] = "memset",
+                                        [WORK_FREE] = "cudaFreeAsync"};
+    return names[work->kind];
+}
+
+static const struct doer *doer_of(const struct own *own, const struct past *past) {
+    return &((struct stream_races *)own->for_sim)->doers.at[past->work];
+}
+
+static struct short_name stream_name(const struct own *own, const struct stream *stream) {
+    struct short_name name;
+    int used = stream->id ? snprintf(name.text, sizeof name.text, "stream %u", stream->id)
+                          : snprintf(name.text, sizeof name.text, "the default stream");
+    if (own->sim->settings.gpus > 1)
+        snprintf(name.text + used, sizeof name.text - used, " of device %d", stream->device);
+    return name;
+}
+
+static void relate_past(const struct own *own, struct finding *f, const struct past *past,
+                        const struct allocation *a) {
+    const struct doer *work = doer_of(own, past);
+    finding_relate(f, work->place, "that %s starts here", work->what);
+    if (work->program)
+        finding_relate(f, place_of_line(work->program, past->line), "and %s it here",
+                       verbs[past->use]);
+    memory_relate(f, a);
+}
+
+static void report(const struct own *own, const struct work *work, enum use use,
+                   const struct past *past, const struct allocation *a, uint64_t offset) {
+    struct stream_races *all = own->for_sim;
+    if (all->last_reported == work->moment.number)
+        return;
+    all->last_reported = work->moment.number;
+    const struct doer *other = doer_of(own, past);
+    struct finding f;
+    finding_start(&f, KIND_STREAM_RACE, work->place,
+                  "this %s in %s %s offset %" PRIu64 " of %s, which a %s in %s %s, and nothing "
+                  "orders the two",
+                  name_of(work), stream_name(own, work->moment.stream).text, verbs[use], offset,
+                  memory_describe(a).text, other->what, stream_name(own, other->moment.stream).text,
+                  verbs[past->use]);
+    relate_past(own, &f, past, a);
+    finding_fix(&f, "Put both in one stream, or record an event after the first and make the "
+                    "second stream wait for it with cudaStreamWaitEvent.");
+    journal_finding(&own->sim->journal, &f);
+}
+
+static bool clash(enum use a, enum use b) {
+    return a != b || a == WRITES;
+}
+
+static void remember(const struct own *own, const struct work *work, struct allocation *a,
+                     size_t chunk, struct past new) {
+    struct stream_races *all = own->for_sim;
+    if (!all->doers.count || LAST(all->doers).moment.number != work->moment.number)
+        PUSH(all->doers, (struct doer){work->moment, work->place, name_of(work),
+                                       work->kind == WORK_LAUNCH ? work->launch.program : NULL});
+    struct past **latest = must_have(note_on(own, a, chunks_in(a->bytes) * sizeof(struct past *)));
+    new.work = (uint32_t)all->doers.count - 1;
+    new.next = latest[chunk];
+    latest[chunk] = xcopy(&new, sizeof new);
+}
+
+static void touch(const struct own *own, const struct work *work, struct allocation *a,
+                  size_t chunk, struct past new) {
+    if (!bytes_any(new.bytes))
+        return;
+    struct past **latest = a->notes[own->slot], **link = latest ? &latest[chunk] : NULL;
+    for (int kept = 0; link && *link;) {
+        struct past *past = *link;
+        struct moment then = doer_of(own, past)->moment;
+        struct bytes common = bytes_and(past->bytes, new.bytes);
+        if (bytes_any(common) && (host_saw(then) || clock_covers(work->clock, then))) {
+            if (new.use == WRITES || new.use == past->use)
+                past->bytes = bytes_without(past->bytes, common);
+        } else if (bytes_any(common) && clash(past->use, new.use)) {
+            report(own, work, new.use, past, a, chunk * CHUNK_BYTES + bytes_first(common));
+        }
+        if (!bytes_any(past->bytes) || host_saw(then) || kept == MAX_PAST) {
+            *link = past->next;
+            free(past);
+        } else {
+            link = &past->next;
+            kept++;
+        }
+    }
+    if (!work->host_waits)
+        remember(own, work, a, chunk, new);
+}
+
+static void touch_range(const struct own *own, const struct work *work, struct allocation *a,
+                        uint64_t start, uint64_t end, bool writes) {
+    if (!a || (work->host_waits && !a->notes[own->slot]))
+        return;
+    for (size_t c = start / CHUNK_BYTES; c < chunks_in(end); c++)
+        touch(own, work, a, c, (struct past){.bytes = bytes_between(c, start, end), .use = writes});
+    if (!work->host_waits)
+        guard_add(&own->sim->guards, a, start, end, writes, work->moment);
+}
+
+static void moved(const struct own *own, const struct work *work, const struct move *m) {
+    touch_range(own, work, m->from, m->from_offset, m->from_offset + m->bytes, false);
+    touch_range(own, work, m->to, m->to_offset, m->to_offset + m->bytes, true);
+}
+
+struct hull {
+    struct allocation *allocation;
+    uint64_t start, end;
+    bool writes;
+};
+
+static void touch_launched(const struct own *own, const struct work *work,
+                           const struct launch *launch) {
+    VEC(struct hull) hulls = {0};
+    struct map hull_of = {0};
+    EACH (t, launch->touched) {
+        const struct footprint *f = &t->footprint;
+        struct allocation *a = t->allocation;
+        touch(own, work, a, t->index,
+              (struct past){.bytes = bytes_without(f->read, f->written), .line = f->read_line});
+        touch(own, work, a, t->index, (struct past){NULL, f->added, 0, f->write_line, ADDS});
+        touch(own, work, a, t->index, (struct past){NULL, f->written, 0, f->write_line, WRITES});
+        if (a->residence == IN_DEVICE)
+            continue;
+        bool writes = bytes_any(bytes_or(f->written, f->added));
+        struct hull *hull = KEYED(hulls, &hull_of, 2 * (uint64_t)a->number + writes,
+                                  (struct hull){a, UINT64_MAX, 0, writes});
+        hull->start = MIN(hull->start, (uint64_t)t->index * CHUNK_BYTES);
+        hull->end = MAX(hull->end, ((uint64_t)t->index + 1) * CHUNK_BYTES);
+    }
+    EACH (hull, hulls)
+        guard_add(&own->sim->guards, hull->allocation, hull->start, hull->end, hull->writes,
+                  work->moment);
+    RELEASE(hulls);
+    map_free(&hull_of);
+}
+
+static void work_done(const struct own *own, const struct work *work, const struct launch *launch) {
+    if (launch)
+        touch_launched(own, work, launch);
+    else if (work->kind == WORK_FREE)
+        touch_range(own, work, work->allocation, 0, work->allocation->bytes, true);
+}
+
+static void freed(const struct own *own, struct allocation *a) {
+    struct past **latest = a->notes[own->slot];
+    for (size_t c = 0; latest && c < chunks_in(a->bytes); c++) {
+        for (struct past *past = latest[c], *next; past; past = next) {
+            next = past->next;
+            free(past);
+        }
+    }
+}
+
+static void report_host(const struct own *own, const struct allocation *a, uint64_t offset,
+                        bool writes, const struct past *past, struct place at) {
+    const struct doer *work = doer_of(own, past);
+    struct finding f;
+    finding_start(&f, KIND_STREAM_RACE, at,
+                  "the host %s offset %" PRIu64 " of %s while a %s in %s that %s it may still be "
+                  "running",
+                  verbs[writes], offset, memory_describe(a).text, work->what,
+                  stream_name(own, work->moment.stream).text, verbs[past->use]);
+    relate_past(own, &f, past, a);
+    finding_fix(&f,
+                "Launches and asynchronous copies return before they are done. Call "
+                "cudaStreamSynchronize or cudaDeviceSynchronize before the host uses the buffer.");
+    journal_finding(&own->sim->journal, &f);
+}
+
+static bool host_touches(const struct own *own, const struct allocation *a, uint64_t start,
+                         uint64_t end, bool writes, const struct place *at) {
+    struct past **latest = a->notes[own->slot];
+    for (size_t c = start / CHUNK_BYTES; latest && c < chunks_in(MIN(end, a->bytes)); c++) {
+        for (const struct past *past = latest[c]; past; past = past->next) {
+            if (!clash(past->use, writes) || host_saw(doer_of(own, past)->moment) ||
+                !bytes_any(bytes_and(past->bytes, bytes_between(c, start, end))))
+                continue;
+            if (at)
+                report_host(own, a, start, writes, past, *at);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void sim_ends(const struct own *own) {
+    RELEASE(((struct stream_races *)own->for_sim)->doers);
+}
+
+const struct listener stream_races_listener = {
+    .is_check = true,
+    .sim_bytes = sizeof(struct stream_races),
+    .moved = moved,
+    .work_done = work_done,
+    .freed = freed,
+    .host_touches = host_touches,
+    .sim_ends = sim_ends,
+};

@@ -1,0 +1,18 @@
+#include "observe/table.h"
+
+/* To add one, define `const struct listener NAME_listener` in NAME.c, and add its line here. */
+#define OBSERVERS(X)                                                                               \
+    X(counts)                                                                                      \
+    X(trace)                                                                                       \
+    X(bounds)                                                                                      \
+    X(divergence)                                                                                  \
+    X(unset)                                                                                       \
+    X(races)                                                                                       \
+    X(stream_races)                                                                                \
+    X(leaks)
+
+#define DECLARE(name) extern const struct listener name##_listener;
+OBSERVERS(DECLARE)
+
+#define ADDRESS(name) &name##_listener,
+const struct listener *const observers[] = {OBSERVERS(ADDRESS) NULL};

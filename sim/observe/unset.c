@@ -1,0 +1,209 @@
+/* uninitialized-read: knows which bytes of global and shared memory have been set. What becomes of
+ * a value that is read from the others is for unset/taint.c. */
+#include "observe/unset/taint.h"
+
+enum { QUICK_REACH = 16 * CHUNK_BYTES };
+
+/* The note on an allocation. Its first half has the bytes that are set, by chunk. The second has
+ * those that blocks have set side by side, which count only if their attempt does. */
+struct set_bytes {
+    bool all;
+    struct bytes chunks[];
+};
+
+struct fresh_chunk {
+    struct bytes *set, *fresh;
+};
+
+struct unset {
+    struct taints taints;
+    struct bytes *shared; /* the bytes that are set */
+    VEC(struct fresh_chunk) fresh;
+};
+
+/* NULL if every byte counts as set from the start. */
+static struct set_bytes *set_bytes_of(const struct own *own, struct allocation *a) {
+    if (!a || a->residence != IN_DEVICE || (a->origin != FROM_MALLOC && a->origin != FROM_KERNEL))
+        return NULL;
+    size_t bytes = sizeof(struct set_bytes) + 2 * chunks_in(a->bytes) * sizeof(struct bytes);
+    struct set_bytes *set = note_on(own, a, bytes);
+    return set ? set : must_have(set); /* without a call where there is one already */
+}
+
+static inline bool is_surely_set(const struct bytes *set, const struct request *r, uint32_t skew) {
+    return end_of(r) - start_of(r) <= QUICK_REACH &&
+           !bytes_lack(set, skew + start_of(r), skew + end_of(r));
+}
+
+/* Other workers may be setting bits of the same word. */
+static void set_side_by_side(struct unset *u, struct fresh_chunk chunk, struct bytes bytes) {
+    bytes = bytes_without(bytes, *chunk.set);
+    bool is_first = false;
+    for (size_t i = 0; i < CHUNK_WORDS; i++)
+        if (bytes.bits[i])
+            is_first |= !__atomic_fetch_or(&chunk.fresh->bits[i], bytes.bits[i], __ATOMIC_RELAXED);
+    if (is_first)
+        PUSH(u->fresh, chunk);
+}
+
+static void read_global(struct unset *u, const struct request *r, const struct bytes *set,
+                        const struct bytes *fresh) {
+    uint32_t written[LANES], all = (1u << r->bytes) - 1, complete = all;
+    EACH_LANE (lane, r->mask) {
+        uint32_t at = offset_of(r, lane);
+        written[lane] = bytes_get(&set[at / CHUNK_BYTES], at, r->bytes);
+        if (written[lane] != all)
+            written[lane] |= bytes_get(&fresh[at / CHUNK_BYTES], at, r->bytes);
+        complete &= written[lane];
+    }
+    if (complete != all)
+        taint_loaded(&u->taints, r, written);
+}
+
+static enum verdict global_access(const struct own *own, struct request *r) {
+    struct set_bytes *note = set_bytes_of(own, r->object.allocation);
+    if (!note || note->all || is_surely_set(note->chunks, r, 0))
+        return GO_ON;
+    struct bytes *set = note->chunks, *fresh = set + chunks_in(r->object.bytes);
+    if (r->reads)
+        read_global(own->for_block, r, set, fresh);
+    for (uint32_t left = r->writes ? r->mask : 0; left;) {
+        struct run run = next_run(r, &left, 0);
+        uint32_t chunk = run.start / CHUNK_BYTES;
+        struct bytes bytes = {0};
+        bytes_add_run(&bytes, r, run);
+        if (is_side_by_side(r->block->launch))
+            set_side_by_side(own->for_block, (struct fresh_chunk){set + chunk, fresh + chunk},
+                             bytes);
+        else
+            set[chunk] = bytes_or(set[chunk], bytes);
+    }
+    return GO_ON;
+}
+
+static enum verdict shared_access(const struct own *own, struct request *r) {
+    struct unset *u = own->for_block;
+    uint32_t skew = shared_offset(r), written[LANES];
+    if (is_surely_set(u->shared, r, skew))
+        return GO_ON;
+    /* CUB and Thrust read whole tiles and drop the tail. */
+    if (r->reads && (r->writes || !(r->step->in->flags & F_LIBRARY))) {
+        EACH_LANE (lane, r->mask) {
+            uint32_t at = skew + offset_of(r, lane);
+            written[lane] = bytes_get(&u->shared[at / CHUNK_BYTES], at, r->bytes);
+        }
+        taint_loaded(&u->taints, r, written);
+    }
+    for (uint32_t left = r->writes ? r->mask : 0; left;) {
+        struct run run = next_run(r, &left, skew);
+        bytes_add_run(&u->shared[run.start / CHUNK_BYTES], r, run);
+    }
+    return GO_ON;
+}
+
+static void instruction(const struct own *own, const struct step *s, uint32_t lanes) {
+    taint_follow(&((struct unset *)own->for_block)->taints, s, lanes);
+}
+
+static void lanes_met(const struct own *own, const struct meeting *m) {
+    bool is_tainted = m->step->warp->followers >> own->slot & 1;
+    if (m->step->in->op == OP_SHFL && (is_tainted || m->from_absent))
+        taint_shuffled(&((struct unset *)own->for_block)->taints, m);
+}
+
+static void block_made(const struct own *own, struct block *block) {
+    struct unset *u = own->for_block;
+    u->taints.slot = own->slot;
+    u->shared = xcalloc(chunks_in(block->launch->shared_bytes), sizeof *u->shared);
+}
+
+static void watch_shared(const struct own *own, struct block *block, bool wanted) {
+    HEAR(&block->audience, own, access[SHARED_READ], wanted);
+    HEAR(&block->audience, own, access[SHARED_WRITE], wanted);
+    HEAR(&block->audience, own, barrier_opens, wanted);
+}
+
+/* Most blocks have set all of their shared memory by their first barrier. */
+static void barrier_opens(const struct own *own, struct block *block, uint32_t id, bool stuck) {
+    (void)id, (void)stuck;
+    uint32_t bytes = block->launch->shared_bytes;
+    watch_shared(own, block,
+                 bytes && bytes_lack(((struct unset *)own->for_block)->shared, 0, bytes));
+}
+
+static void block_starts(const struct own *own, struct block *block) {
+    struct unset *u = own->for_block;
+    memset(u->shared, 0, chunks_in(block->launch->shared_bytes) * sizeof *u->shared);
+    watch_shared(own, block, true);
+    memset(u->taints.offered, 0, sizeof u->taints.offered);
+}
+
+static void block_dropped(const struct own *own, struct block *block, bool keep) {
+    (void)block;
+    struct unset *u = own->for_block;
+    EACH (chunk, u->fresh) {
+        if (keep)
+            *chunk->set = bytes_or(*chunk->set, *chunk->fresh);
+        *chunk->fresh = (struct bytes){0};
+    }
+    RELEASE(u->fresh);
+    free(u->shared);
+    taints_free(&u->taints);
+}
+
+/* A read that raced with its write also came before it. The race is the mistake. */
+static void launch_ends(const struct own *own, struct launch *launch, bool keep) {
+    (void)own, (void)keep;
+    bool raced = false;
+    size_t kept = 0;
+    EACH (f, launch->findings)
+        raced |= f->kind == KIND_SHARED_RACE || f->kind == KIND_GLOBAL_RACE ||
+                 f->kind == KIND_BARRIER_DIVERGENCE;
+    EACH (f, launch->findings)
+        if (!raced || f->kind != KIND_UNINITIALIZED_READ)
+            launch->findings.at[kept++] = *f;
+    launch->findings.count = kept;
+}
+
+static void copy_bits(struct bytes *to, const struct bytes *from, const struct move *m) {
+    for (uint64_t done = 0, step; done < m->bytes; done += step) {
+        uint64_t source = m->from_offset + done, target = m->to_offset + done;
+        step = MIN(m->bytes - done, 64 - MAX(source % 64, target % 64));
+        uint64_t bits = from[source / CHUNK_BYTES].bits[source / 64 % CHUNK_WORDS];
+        uint64_t *word = &to[target / CHUNK_BYTES].bits[target / 64 % CHUNK_WORDS];
+        uint64_t field = low_bits((unsigned)step) << target % 64;
+        *word = (*word & ~field) | (bits >> source % 64 << target % 64 & field);
+    }
+}
+
+/* Unset bytes stay unset in their copy. */
+static void moved(const struct own *own, const struct work *work, const struct move *m) {
+    (void)work;
+    struct set_bytes *to = set_bytes_of(own, m->to), *from = to ? set_bytes_of(own, m->from) : NULL;
+    uint64_t end = m->to_offset + m->bytes;
+    if (from && !from->all) {
+        to->all = false;
+        copy_bits(to->chunks, from->chunks, m);
+    } else if (to && !to->all) {
+        to->all = m->bytes == m->to->bytes;
+        for (size_t c = m->to_offset / CHUNK_BYTES; c < chunks_in(end); c++)
+            to->chunks[c] = bytes_or(to->chunks[c], bytes_between(c, m->to_offset, end));
+    }
+}
+
+const struct listener unset_listener = {
+    .is_check = true,
+    .block_bytes = sizeof(struct unset),
+    .moved = moved,
+    .block_made = block_made,
+    .block_starts = block_starts,
+    .instruction = instruction,
+    .access = {[GLOBAL_READ] = global_access,
+               [GLOBAL_WRITE] = global_access,
+               [SHARED_READ] = shared_access,
+               [SHARED_WRITE] = shared_access},
+    .barrier_opens = barrier_opens,
+    .lanes_met = lanes_met,
+    .block_dropped = block_dropped,
+    .launch_ends = launch_ends,
+};

@@ -1,0 +1,169 @@
+#include "observe/unset/taint.h"
+
+struct unset_origin {
+    const struct inst *in;
+    struct thread_name thread;
+    struct object object;
+    uint32_t offset, bytes;
+};
+
+/* A frame's address always serves the same routine, so its rows are kept for the next call. */
+struct frame_taints {
+    const struct frame *frame;
+    uint64_t serial;
+    struct taint rows[];
+};
+
+static struct taint *rows_of(struct taints *t, const struct frame *frame) {
+    size_t bytes = frame->routine->register_bytes / ROW_BYTES * sizeof(struct taint);
+    if (!t->recent || t->recent->frame != frame) {
+        uint64_t *known = map_at(&t->by_frame, (uintptr_t)frame);
+        if (!*known)
+            *known = (uintptr_t)xcalloc(1, sizeof *t->recent + bytes);
+        t->recent = (struct frame_taints *)*known;
+        t->recent->frame = frame;
+    }
+    if (t->recent->serial != frame->serial)
+        memset(t->recent->rows, 0, bytes);
+    t->recent->serial = frame->serial;
+    return t->recent->rows;
+}
+
+static struct taint taint_of(struct taints *t, const struct step *s, operand o) {
+    return o && !(o & IS_CONSTANT) ? rows_of(t, s->frame)[o / ROW_BYTES] : (struct taint){0};
+}
+
+void taints_free(struct taints *t) {
+    EACH_ENTRY (entry, &t->by_frame)
+        free((void *)entry->value);
+    map_free(&t->by_frame);
+    map_free(&t->origin_of_pc);
+    RELEASE(t->origins);
+}
+
+/* An instruction has one origin, which describes its latest unset read. */
+static uint32_t note_origin(struct taints *t, const struct step *s, uint32_t lane,
+                            const struct request *r) {
+    uint64_t *known = map_at(&t->origin_of_pc, pc_of(s));
+    if (*known && was_reported(launch_of(s), KIND_UNINITIALIZED_READ, s->in->line))
+        return (uint32_t)*known - 1;
+    if (!*known)
+        *known = 1 + PUSH(t->origins, (struct unset_origin){0});
+    t->origins.at[*known - 1] = (struct unset_origin){.in = s->in,
+                                                      .thread = lane_name(s->warp, lane),
+                                                      .object = r ? r->object : (struct object){0},
+                                                      .offset = r ? offset_of(r, lane) : 0,
+                                                      .bytes = r ? r->bytes : 0};
+    return (uint32_t)*known - 1;
+}
+
+static void report(struct taints *t, const struct step *s, uint32_t number) {
+    struct block *block = s->warp->block;
+    const struct unset_origin *o = &t->origins.at[number];
+    if (!report_is_wanted(block, KIND_UNINITIALIZED_READ, o->in->line))
+        return;
+    struct finding *f;
+    if (o->bytes) {
+        f = report_at(block, KIND_UNINITIALIZED_READ, o->in->line,
+                      "%s reads offset %u (element %u) of %s, which nothing has written",
+                      o->thread.text, o->offset, o->offset / o->bytes,
+                      object_describe(block->launch->program, &o->object).text);
+        finding_fix(f, o->object.allocation
+                           ? "cudaMalloc does not clear memory. Fill it first with cudaMemset, "
+                             "cudaMemcpy or a kernel, and check that the size given is in bytes."
+                           : "Shared memory starts with rubbish. Write every element that will be "
+                             "read, zero for threads past the end, and then call __syncthreads().");
+    } else {
+        f = report_at(block, KIND_UNINITIALIZED_READ, o->in->line,
+                      "%s uses a value shuffled from a lane that has ended or takes no part",
+                      o->thread.text);
+        finding_fix(f, "Keep all 32 lanes in the shuffle, with 0 as the value of those that have "
+                       "no work, and make the block a multiple of 32 threads.");
+    }
+    if (s->in->line != o->in->line)
+        finding_relate(f, place_of_line(block->launch->program, s->in->line),
+                       "the value is used here");
+    if (o->object.allocation)
+        memory_relate(f, o->object.allocation);
+}
+
+static void overwrite(struct taint *row, uint32_t lanes, struct taint taint) {
+    row->lanes = (row->lanes & ~lanes) | (taint.lanes & lanes);
+    if (taint.lanes & lanes)
+        row->origin = taint.origin;
+}
+
+static void assign(struct taints *t, const struct step *s, operand result, uint32_t lanes,
+                   struct taint taint) {
+    overwrite(&rows_of(t, s->frame)[result / ROW_BYTES], lanes, taint);
+    if (taint.lanes & lanes)
+        s->warp->followers |= 1u << t->slot;
+}
+
+void taint_loaded(struct taints *t, const struct request *r, const uint32_t *written) {
+    const struct step *s = r->step;
+    uint32_t size = type_bytes(s->in->type);
+    bool is_copy = s->in->flags & F_COPY;
+    for (unsigned i = 0; i < s->in->elements && !(is_copy && r->bytes == size); i++) {
+        uint32_t wanted = is_copy ? ALL_LANES : ((1u << size) - 1) << i * size, lanes = 0;
+        EACH_LANE (lane, r->mask)
+            lanes |= written[lane] & wanted ? 0 : LANE_BIT(lane);
+        if (!lanes)
+            continue;
+        uint32_t origin = note_origin(t, s, first_lane(lanes), r);
+        if (!r->writes || s->in->combiner == BY_EXCH) {
+            if (s->in->results)
+                assign(t, s, s->in->dst[i], r->mask, (struct taint){lanes, origin});
+        } else {
+            report(t, s, origin);
+        }
+    }
+}
+
+void taint_shuffled(struct taints *t, const struct meeting *m) {
+    const struct step *s = m->step;
+    struct taint offered = t->offered[s->warp->number], taint = {0, offered.origin};
+    uint32_t absent = m->from_absent;
+    EACH_LANE (lane, offered.lanes ? s->mask & ~absent : 0)
+        taint.lanes |= (offered.lanes >> m->sources[lane] & 1) << lane;
+    if (absent && !taint.lanes)
+        taint.origin = note_origin(t, s, first_lane(absent), NULL);
+    taint.lanes |= absent;
+    assign(t, s, s->in->dst[0], s->mask, taint);
+    if (s->in->results > 1)
+        assign(t, s, s->in->dst[1], s->mask, (struct taint){0});
+}
+
+/* The lanes in which a source decides the result. */
+static uint32_t lanes_using(struct taints *t, const struct step *s, unsigned source) {
+    const struct inst *in = s->in;
+    if (in->op == OP_SELP && source < 2) {
+        uint32_t chosen = lanes_where(s->frame, in->src[2]);
+        return source ? ~chosen : chosen;
+    }
+    if (in->type == TY_PRED && (in->op == OP_AND || in->op == OP_OR)) {
+        uint32_t other = lanes_where(s->frame, in->src[!source]);
+        return (in->op == OP_AND ? other : ~other) | taint_of(t, s, in->src[!source]).lanes;
+    }
+    return in->op == OP_SHFL && !source ? 0 : ALL_LANES;
+}
+
+void taint_follow(struct taints *t, const struct step *s, uint32_t all) {
+    const struct inst *in = s->in;
+    struct taint guard = taint_of(t, s, in->guard), result = {0};
+    if (guard.lanes & all)
+        report(t, s, guard.origin);
+    for (unsigned i = 0; i < in->sources; i++) {
+        struct taint source = taint_of(t, s, in->src[i]);
+        source.lanes &= s->mask;
+        source.lanes &= source.lanes ? lanes_using(t, s, i) : 0;
+        if (source.lanes && in->unit > UNIT_ALU)
+            report(t, s, source.origin);
+        else if (source.lanes)
+            result = (struct taint){result.lanes | source.lanes, source.origin};
+    }
+    if (in->op == OP_SHFL)
+        overwrite(&t->offered[s->warp->number], s->mask, taint_of(t, s, in->src[0]));
+    for (unsigned i = 0; i < in->results && in->op != OP_SHFL; i++)
+        assign(t, s, in->dst[i], s->mask, result);
+}

@@ -1,0 +1,31 @@
+/* Follows a value that nobody set through the registers, and reports it at its load once it is
+ * stored, printed or decides a branch or an address. One that is dropped, as the compiler's
+ * speculative loads are, is no mistake. A register that holds such a value is called tainted. */
+#ifndef WARPSIM_OBSERVE_UNSET_TAINT_H
+#define WARPSIM_OBSERVE_UNSET_TAINT_H
+
+#include "exec/report.h"
+#include "exec/request.h"
+
+/* The lanes of a row that are tainted, and where the value came from. */
+struct taint {
+    uint32_t lanes, origin;
+};
+
+struct taints {
+    unsigned slot; /* of the listener, which follows a warp from its first taint on */
+    VEC(struct unset_origin) origins;
+    struct map origin_of_pc;
+    struct map by_frame;
+    struct frame_taints *recent;
+    struct taint offered[MAX_BLOCK_THREADS / LANES]; /* by warp: what its lanes give to shuffles */
+};
+
+/* `written` has, for each lane, a bit for each of its bytes that is set. */
+void taint_loaded(struct taints *t, const struct request *r, const uint32_t *written);
+/* Call before each instruction of a tainted warp. `all` has the lanes that its guard chose from. */
+void taint_follow(struct taints *t, const struct step *s, uint32_t all);
+void taint_shuffled(struct taints *t, const struct meeting *m);
+void taints_free(struct taints *t);
+
+#endif
