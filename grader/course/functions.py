@@ -1,6 +1,7 @@
 """Finds a POINT's function in a student's files, however they have laid it out."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,22 +41,26 @@ def only_code(text: bytes) -> bytes:
     return NOT_CODE.sub(lambda found: b" " * len(found[0]), text)
 
 
-def _find_in(file: str, text: bytes, title: str) -> Function | None:
-    code = only_code(text)
-    heading = re.compile(rb"\b" + re.escape(title.encode()) + rb"\s*\([^;]*\)\s*\Z")
+def outermost_blocks(code: bytes) -> Iterator[tuple[int, int, int]]:
+    """Where the code before each begins, and its start and end, for as long as braces pair up."""
     depth = outside = start = 0
     for brace in re.finditer(rb"[{}]", code):
         if brace[0] == b"{":
             start = start if depth else brace.start()
             depth += 1
-        elif depth := depth - 1:
-            if depth < 0:
-                return None
-        elif name := heading.search(code, outside, start):
-            line = text.count(b"\n", 0, name.start()) + 1
-            return Function(file, line, start, text[start : brace.end()])
-        else:
+        elif (depth := depth - 1) < 0:
+            return
+        elif depth == 0:
+            yield outside, start, brace.end()
             outside = brace.end()
+
+
+def _find_in(file: str, text: bytes, title: str) -> Function | None:
+    code = only_code(text)
+    heading = re.compile(rb"\b" + re.escape(title.encode()) + rb"\s*\([^;]*\)\s*\Z")
+    for outside, start, end in outermost_blocks(code):
+        if name := heading.search(code, outside, start):
+            return Function(file, text.count(b"\n", 0, name.start()) + 1, start, text[start:end])
     return None
 
 

@@ -107,7 +107,14 @@ def test_the_updated_copy_builds_and_grades(releases, copy):
     assert (copy / WORK).read_bytes() == (releases / "second" / WORK).read_bytes()
 
 
-@pytest.mark.parametrize("kind", ["folder", "zip", "zip of a folder", "url", "upstream"])
+@pytest.mark.parametrize(
+    "kind",
+    [
+        "zip of a folder",
+        "upstream",
+        *(pytest.param(kind, marks=pytest.mark.exhaustive) for kind in ("folder", "zip", "url")),
+    ],
+)
 def test_sources_with_no_history_in_common(releases, copy, tmp_path, kind):
     source = Path(shutil.copytree(releases / "second", tmp_path / "new $handout"))
     (source / WORK).write_bytes(toy({3: "return someone_elses;"}))

@@ -9,7 +9,7 @@ from codecs import BOM_UTF8
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
-from grader.course.functions import only_code
+from grader.course.functions import only_code, outermost_blocks
 
 # Where an answer has taken the place of these, a change to them is of no interest.
 STUB = re.compile(rb"// TODO: your code here|NOT_WRITTEN\(|^\s*$")
@@ -81,19 +81,13 @@ def _merge_lines(old_text: bytes, own_text: bytes, new_text: bytes) -> Merged:
 
 
 def _bodies(text: bytes) -> dict[bytes, slice]:
-    """Of each function, by its name, for as long as the braces pair up."""
-    code, found = only_code(text), {}
-    depth = outside = start = 0
-    for brace in re.finditer(rb"[{}]", code):
-        if brace[0] == b"{":
-            start, depth = start if depth else brace.start(), depth + 1
-        elif (depth := depth - 1) < 0:
-            break
-        elif depth == 0:
-            if heading := HEADING.search(code, outside, start):
-                found[heading[1]] = slice(len(text[:start].rstrip()), brace.end())
-            outside = brace.end()
-    return found
+    """Of each function, by its name. The space before a body goes with it."""
+    code = only_code(text)
+    return {
+        heading[1]: slice(len(text[:start].rstrip()), end)
+        for outside, start, end in outermost_blocks(code)
+        if (heading := HEADING.search(code, outside, start))
+    }
 
 
 def _outline(text: bytes, bodies: dict[bytes, slice], names: set[bytes]) -> bytes:

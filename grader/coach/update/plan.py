@@ -7,7 +7,7 @@ from grader.coach.update import git
 from grader.coach.update.contents import CONTENTS, Contents, file_id
 from grader.coach.update.merge import merge
 from grader.coach.update.source import Handout
-from grader.course.starter import FRESH
+from grader.course.labs import FRESH
 
 
 @dataclass
