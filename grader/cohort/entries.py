@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from functools import cache
 
 from grader.cohort.adjustments import Adjustment
 from grader.cohort.dates import read_date
@@ -42,6 +43,7 @@ class Entries:
         self.people = people
         self.settings = settings
         self.sent: dict[tuple[Student, str], list[HandIn]] = defaultdict(list)
+        self.is_done_alone = cache(self._is_done_alone)
         for hand_in in term.hand_ins:
             for student in people.behind(hand_in.account, hand_in.lab):
                 self.sent[student, hand_in.lab].append(hand_in)
@@ -63,17 +65,30 @@ class Entries:
         kept = (each for each in hand_ins if each.run or known.isdisjoint(each.work))
         return sorted(kept, key=lambda each: each.run)
 
+    def _is_done_alone(self, lab: str) -> bool:
+        """Whether half of the groups or more had members who handed in different things at once."""
+        apart = []
+        for group in {group for student in self.people.students for group in student.groups}:
+            sent = [h for mate in self.people.members(group) for h in self.sent[mate, lab]]
+            if runs := {each.run for each in sent if each.edited}:
+                last = {each.account: str(each.work) for each in sent if each.run in runs}
+                apart.append(len(set(last.values())) > 1)
+        return 2 * sum(apart) >= len(apart)
+
     def _from_the_group(self, student: Student, lab: str, entry: Entry) -> None:
-        """A member's work is the group's, if no other member handed in something else."""
+        """A member's work is the group's, unless there are signs that each worked alone."""
         mates = {mate for group in student.groups for mate in self.people.members(group)}
-        theirs = [self._in_order(self.sent.get((mate, lab), [])) for mate in mates - {student}]
+        theirs = [self._in_order(self.sent[mate, lab]) for mate in mates - {student}]
         theirs = [kept for each in theirs if (kept := [h for h in each if h.matters])]
         theirs.sort(key=lambda hand_ins: (hand_ins[-1].run, hand_ins[-1].account))
-        if theirs:
-            entry.hand_ins, entry.shared = theirs[-1], True
+        if not theirs:
+            return
+        entry.hand_ins, entry.shared = theirs[-1], True
         if len({str(each[-1].work) for each in theirs}) > 1:
             names = " and ".join(each[-1].account for each in theirs)
-            entry.dispute = f"nothing of their own, and {names} of their group differ"
+            entry.dispute = f"no work of their own, and {names} of their group differ"
+        elif self.settings.group_labs is None and self.is_done_alone(lab):
+            entry.dispute = "no work of their own; is this lab one of course.toml's group_labs?"
 
     def _version(self, hand_in: HandIn, due: datetime | None) -> Version:
         on_canvas = self.term.accounts[hand_in.account].owner.platform == "canvas"
@@ -105,9 +120,9 @@ class Entries:
         return ""
 
     def entry(self, student: Student, lab: str, adjustments: list[Adjustment]) -> Entry:
-        entry = Entry(adjustments, self._in_order(self.sent.get((student, lab), [])))
+        entry = Entry(adjustments, self._in_order(self.sent[student, lab]))
         has_own = any(each.matters for each in entry.hand_ins)
-        if not has_own and lab not in self.settings.individual:
+        if not has_own and (self.settings.group_labs is None or lab in self.settings.group_labs):
             self._from_the_group(student, lab, entry)
         due = self.settings.due.get(lab)
         due = due and next((each.due for each in reversed(adjustments) if each.due), due)

@@ -10,7 +10,7 @@ from grader.cohort.roster import CANVAS_COLUMNS, Person, Roster, modified_column
 from grader.cohort.tables import csv_text, figure, number
 from grader.course.labs import CourseError, Lab
 
-NAMES = {"canvas": "canvas.csv", "moodle": "moodle.csv", "": "marks.csv"}
+NAMES = {"canvas": "canvas.csv", "moodle": "moodle.csv", "": "filled-roster.csv"}
 OUR_COMMENT = re.compile(r"<p>Warplab: .*?</p>", re.DOTALL)
 
 

@@ -27,7 +27,7 @@ class CourseSettings:
     timezone: ZoneInfo | None = None  # of times that name none; by default this machine's
     due: dict[str, datetime] = field(default_factory=dict)  # by the lab's name
     late: Lateness = Lateness()
-    individual: frozenset[str] = frozenset()  # labs in which groups do not count
+    group_labs: frozenset[str] | None = None  # in which a member's work is their group's
 
     def placed(self, moment: datetime) -> datetime:
         """With a time zone, if it has none."""
@@ -78,7 +78,7 @@ READERS: dict[str, Callable[[Any, Path], Any]] = {
     "timezone": _timezone,
     "due": _due,
     "late": _late,
-    "individual": _labs,
+    "group_labs": _labs,
 }
 
 

@@ -4,6 +4,7 @@ import functools
 import os
 import re
 import textwrap
+from itertools import takewhile
 
 import pytest
 from diagnosis import diagnosis
@@ -164,7 +165,8 @@ def test_students_page(tmp_path):
 def test_instructors_page(tmp_path):
     """With a student who starts on the first release, and then pulls the second."""
     root, student = working_copy(tmp_path / "course", "01", "02"), tmp_path / "student"
-    steps = session("docs/teaching.md")
+    # tests/grading/test_term_docs.py runs those that grade.
+    steps = list(takewhile(lambda step: "course.toml" not in step[0], session("docs/teaching.md")))
     second = next(at for at, (command, _) in enumerate(steps) if "../next" in command)
     replay(steps[:second], root)
     assert "| 5, 3, 2, 2, 2, 3, 3, 3 | 23 |" in text_of(root / "syllabus.md")

@@ -43,7 +43,8 @@ class QuickTerm:
             score, result = self.score(text), unsubmitted(lab)
             for point in result["points"]:  # they are worth 1, 2 and 4
                 point["score"] = score & point["max_score"]
-                point["kind"] = None if point["score"] else "wrong-result"
+                verdict = ("passed", None) if point["score"] else ("failed", "wrong-result")
+                point["status"], point["kind"] = verdict
             state.finish(key, result | {"score": score})
 
     def settings(self, text):

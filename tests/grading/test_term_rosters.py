@@ -165,11 +165,21 @@ def test_a_groups_work_counts_for_all_who_are_listed(term, sender):
 
 
 def test_own_work_and_individual_labs_are_not_shared(term):
-    term.settings('individual = ["91"]')
+    term.settings('group_labs = ["90"]')
     term.file("out/people.csv", "student,group\nada,A\nbo,A\ncy,A\n")
     files = {"ada/toy.c": 7, "ada/twin.c": 7, "bo/toy.c": 3}
     assert term.run(files, status=1) == {"ada": "14", "bo": "3", "cy": ""}
     assert "ada and bo of their group differ" in term.said
+
+
+def test_a_lab_that_seems_done_alone_is_not_shared_unasked(term):
+    starter = (term.root / "starter/90_toy/toy.c").read_bytes()
+    term.file("out/people.csv", "student,group\nada,A\nbo,A\n")
+    files = {"ada/toy.c": 7, "bo/toy.c": starter}
+    assert term.run(files, "--lab", 90, status=1) == {"ada": "7", "bo": ""}
+    for labs, total in [("[]", "0"), ("[90]", "7")]:
+        term.settings(f"group_labs = {labs}")
+        assert term.run(None)["bo"] == total
 
 
 def test_a_canvas_group_that_is_not_listed_is_pointed_out(term):
@@ -193,7 +203,7 @@ def test_canvas_with_split_names(term):
 def test_a_plain_roster(term, text):
     files = {"One/toy.c": 7, "student_two/toy.c": 3}
     term.run(files, "--lab", 90, "--roster", term.file("list.csv", text))
-    assert term.column("marks.csv", "Warplab") == ["7", "3"]
+    assert term.column("filled-roster.csv", "Warplab") == ["7", "3"]
 
 
 def test_canvas_gets_feedback_that_opens_under_the_uploads_name(term):
