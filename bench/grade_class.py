@@ -44,7 +44,7 @@ def cpu_seconds() -> float:
     return os.times().children_user + os.times().children_system
 
 
-def measure(*options: object) -> Cost:
+def measure(*options: object, status: int = 0) -> Cost:
     start, used, peak = time.monotonic(), cpu_seconds(), 0
     with tempfile.TemporaryFile("w+") as log:
         child = subprocess.Popen([*RUN_ALL, *map(str, options)], stdout=log, stderr=log)
@@ -54,7 +54,7 @@ def measure(*options: object) -> Cost:
                 tree = [top, *top.children(recursive=True)]
                 peak = max(peak, sum(process.memory_info().rss for process in tree))
             time.sleep(0.2)
-        if child.returncode != 0:
+        if child.returncode != status:
             log.seek(0)
             sys.exit(log.read())
     return Cost(time.monotonic() - start, cpu_seconds() - used, peak / 1e6)
@@ -111,16 +111,17 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         one, nobody = Path(name, "one"), Path(name, "nobody")
         one.mkdir()
-        (nobody / "empty").mkdir(parents=True)
+        (nobody / "empty").mkdir(parents=True)  # whose marks are held
         for lab in labs:
             harness.write_answers(lab, one, [])
-        show("the reference, once a class", measure(nobody, "--out", Path(name, "out")))
-        measure("--from", one)  # records the reference on the default seed
-        show("one student, all right", measure("--from", one))
+        show("the reference, once a class", measure(nobody, "--out", Path(name, "out"), status=1))
+        measure("--from", one, "--sandbox", "none")  # records the reference on the default seed
+        show("one student, all right", measure("--from", one, "--sandbox", "none"))
         for size in arguments.sizes:
             students, out = Path(name, f"class{size}"), Path(name, f"out{size}")
             write_class(students, labs, size)
-            fixed, cost = measure(nobody, "--out", out), measure(students, "--out", out)
+            fixed = measure(nobody, "--out", out, status=1)
+            cost = measure(students, "--out", out, "--forget", "empty")
             with open(out / "gradebook.csv", newline="", encoding="utf-8") as file:
                 mean = sum(int(row["total"]) for row in csv.DictReader(file)) / size
             each = f"{cost.seconds / size:.1f} s and {cost.cpu_seconds / size:.1f} CPU s each"

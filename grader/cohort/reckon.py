@@ -81,13 +81,14 @@ def _lab_mark(
 ) -> tuple[LabMark, int]:
     """Also the free days that it uses."""
     marks = [_checked(lab, version, grading) for version in entry.versions]
+    unjudged = [each.held for each in marks if each.held]
     used = [
         _charge(m, version, free, late) for m, version in zip(marks, entry.versions, strict=True)
     ]
     # Late work counts only if it earns more, so handing in again never costs marks or free days.
     mark = max(marks, key=lambda each: each.value, default=LabMark(unsubmitted(lab), Decimal()))
     days = next((days for each, days in zip(marks, used, strict=True) if each is mark), 0)
-    doubts = [each.held for each in marks if each.held and mark.value < each.result["max_score"]]
+    doubts = unjudged if mark.value < mark.result["max_score"] else []
     if entry.doubt and mark.result["score"] < mark.result["max_score"]:
         doubts.append(entry.doubt.doubt)
     mark.held = mark.held or next(iter(doubts), "")

@@ -10,9 +10,11 @@ from grader.course.labs import Lab, Point
 # The content of each of a lab's files, by name. One that cannot be read is left out.
 Files = dict[str, bytes]
 
-# Comments, the preprocessor's lines, strings and characters.
+# Comments, the preprocessor's lines, strings and characters. One that is never closed must not
+# be searched to its end again and again.
 NOT_CODE = re.compile(
-    rb"""//[^\n]*|/\*.*?\*/|#(?:\\\r?\n|(?!/\*)[^\n])*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""",
+    rb"""//[^\n]*|/\*.*?(?:\*/|\Z)|#(?:\\\r?\n|(?!/\*)[^\n])*|"""
+    rb""""(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n]){0,8}'""",
     re.DOTALL,
 )
 

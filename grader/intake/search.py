@@ -107,10 +107,14 @@ class Search:
     def _take(self, node: Node, parts: tuple[str, ...], upload: Upload) -> None:
         named = [file for file in self.files if copy_number(node.name, file.name) is not None]
         is_source = node.name.lower().endswith((*SOURCES, *HEADERS))
-        might_be = may_be_source(node.name) and node.opener and node.size <= SOURCE_LIMIT
-        if not (named or is_source or might_be):
+        if not (named or is_source or (may_be_source(node.name) and node.size <= SOURCE_LIMIT)):
             return
-        source = Source(parts, upload, as_source(node.read(SOURCE_LIMIT)))
+        try:
+            source = Source(parts, upload, as_source(node.read(SOURCE_LIMIT)))
+        except Unreadable:
+            if named or is_source:
+                raise
+            return  # most likely a program that was built
         self.text += len(source.content)
         files = self._whose(source, named)
         for file in files:

@@ -213,6 +213,7 @@ def test_names_that_zip_tools_and_disks_garble(tmp_path):
         ({"toy.c": FRESH.replace(b"1 mark", b"5 marks"), "mine/toy.c": A}, A, ""),
         ({"starter/90_toy/toy.c": FRESH, "solutions/90_toy/toy.c": RIGHT}, FRESH, ""),
         ({"solutions/toy.c": A, "build/toy.c": B, ".backup/toy.c": B}, A, ""),
+        ({"toy.c": A, "x.c": b"/* " * 300_000, "y.c": b'"\\' * 400_000}, A, ""),
         ({"toy.c": A, "pictures.rar": B}, A, "pictures.rar was not opened"),
     ],
 )

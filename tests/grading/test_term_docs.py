@@ -43,7 +43,7 @@ def test_the_walk_through(make, tmp_path, monkeypatch):
     right, fresh = ((top / first.files[0]).read_bytes() for top in (first.solution, first.starter))
     upload = "Student {}_assignsubmission_file/{}".format
     downloads = {
-        "lab1.zip": zip_of({upload("One_1", "lab1.cu"): right, upload("Two_2", "a.cu"): fresh}),
+        "lab1.zip": zip_of({upload("One_1", "lab1.cu"): right, upload("Two_2", "hello.cu"): fresh}),
         "late.zip": zip_of({upload("Three_3", "work.7z"): b"7z"}),
         "hello.cu": right,
     }

@@ -89,6 +89,12 @@ def test_canvas_does_not_say_how_late(term):
         assert term.run(None)["cy"] == "6.3"
 
 
+def test_late_work_that_cannot_win_needs_no_date(term):
+    term.settings(PENALTY)
+    term.run({"ada_1_5_toy.c": 5}, "--lab", 90)
+    assert term.run({"ada_LATE_1_6_toy.c": 3}) == {"ada": "5"}
+
+
 def test_moodles_dates_and_extensions(term):
     term.settings(PENALTY)
     date = '"Tuesday, 7 October 2025, 1:00 PM"'
