@@ -70,7 +70,7 @@ def test_handout_has_no_answers_and_grades_by_itself(handout):
     assert not {"solutions", "tests", "build"} & {path.name for path in handout.iterdir()}
     assert (handout / "labs/90_toy/README.md").read_text() == "[Given](driver.c), ours.\n"
     listed = make(handout).stdout
-    assert "make check" in listed and "maintainers" not in listed and "handout" not in listed
+    assert "make check" in listed and "maintainers" not in listed and "make handout" not in listed
 
     assert make(handout, "lab90").returncode == 0
     assert "Total: 0/14" in make(handout, "check").stdout

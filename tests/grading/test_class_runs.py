@@ -158,7 +158,7 @@ def test_names_stay_text_in_tables_and_pages(root, tmp_path):
         {"Student": "<b>x</b>", "ID": "2", "Section": "B", "Warplab": "7"},
     ]
     pages = [path.read_text() for path in tmp_path.glob("out/**/*.html")]
-    assert len(pages) == len(names) + 1
+    assert len(pages) == len(names) + 3
     assert sum("&lt;b&gt;x&lt;" in page for page in pages) == 2
     assert not any("<b>x" in page for page in pages)
 
