@@ -87,13 +87,23 @@ def _take_in(arguments: argparse.Namespace, desk: Desk) -> tuple[list[Lab], list
     return labs, touched
 
 
+def _require_one_deadline(hand_ins: list[HandIn], desk: Desk, dates: str) -> None:
+    """For a run with no --lab: this week's date would make an earlier lab late."""
+    due = desk.settings.due
+    labs = sorted({each.lab for each in hand_ins if each.edited and not each.commit} & due.keys())
+    if len({due[lab] for lab in labs}) > 1:
+        raise CourseError(f"{dates} could be for {' or '.join(labs)}; say which with --lab")
+
+
 def _give_dates(arguments: argparse.Namespace, desk: Desk, touched: list[HandIn]) -> None:
     """Work that was on record, and on time, does not become late by being given again."""
     date = read_date(arguments.handed_in, desk.settings).isoformat()
-    for each in touched:
-        is_undated = not each.date and (each.late or each.run == desk.term.runs)
-        if not each.commit and (arguments.student or is_undated):
-            each.date = date
+    undated = (h for h in touched if not h.date and (h.late or h.run == desk.term.runs))
+    meant = touched if arguments.student else list(undated)
+    if not arguments.lab:
+        _require_one_deadline(meant, desk, "--handed-in")
+    for each in meant:
+        each.date = each.date if each.commit else date
 
 
 def _entries(out: Path, desk: Desk, people: People) -> dict[Student, dict[str, Entry]]:
@@ -150,6 +160,9 @@ def make_plan(arguments: argparse.Namespace, out: Path) -> Plan:
     for at, file in imports.items():
         if not arguments.lab:
             file.require_all_meant(desk.labs_worked_on(people, at))
+            roster = file.roster
+            if roster.platform != "moodle" and any(person.submitted for person in roster.people):
+                _require_one_deadline(term.hand_ins, desk, f"the dates in {roster.path}")
         desk.take_dates(people, at, chosen)
     if arguments.handed_in:
         _give_dates(arguments, desk, touched)

@@ -95,6 +95,16 @@ def test_late_work_that_cannot_win_needs_no_date(term):
     assert term.run({"ada_LATE_1_6_toy.c": 3}) == {"ada": "5"}
 
 
+def test_a_date_that_could_be_for_either_of_two_labs_is_refused(term):
+    term.settings(PENALTY)
+    term.run({"ada/toy.c": 7, "ada/twin.c": 7})
+    dates = term.file("dates.csv", "name,submitted\nada,26 Oct 2025 9:00\n")
+    for options in (["--student", "ada", "--handed-in", "26 Oct 2025"], ["--roster", dates]):
+        with pytest.raises(CourseError, match="could be for 90_toy or 91_twin"):
+            term.run(None, *options)
+    assert term.run(None, "--roster", dates, "--lab", 91) == {"ada": "13.3"}
+
+
 def test_moodles_dates_and_extensions(term):
     term.settings(PENALTY)
     date = '"Tuesday, 7 October 2025, 1:00 PM"'
