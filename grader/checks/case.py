@@ -8,7 +8,7 @@ same calls, and is given what the student's process made of that script.
 import inspect
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
+from os.path import basename
 from typing import Any
 
 import numpy as np
@@ -33,10 +33,10 @@ class _NeedsResults(BaseException):
 
 def _call_site() -> Site:
     frame = inspect.currentframe()
-    while frame and not Path(frame.f_code.co_filename).match("check_*.py"):
+    while frame and not basename(frame.f_code.co_filename).startswith("check_"):
         frame = frame.f_back
     assert frame is not None
-    return "/".join(Path(frame.f_code.co_filename).parts[-3:]), frame.f_lineno
+    return "/".join(frame.f_code.co_filename.split("/")[-3:]), frame.f_lineno
 
 
 def _three(shape: Shape) -> list[int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -54,7 +55,7 @@ class Run:
         }
         self._outputs = [name for name, memory in self._arrays.items() if memory.written]
 
-    @property
+    @cached_property
     def inputs(self) -> dict[str, Array]:
         """Each argument as it was made, with a value for each call where there are several."""
         numbers = {
@@ -93,7 +94,7 @@ class Run:
             activity=_part(whole.activity, self._index),
         )
 
-    @property
+    @cached_property
     def seen(self) -> Case:
         """All that is known of the call. A case makes no further call after it has asked."""
         seen = self._seen(True)

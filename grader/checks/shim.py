@@ -27,37 +27,54 @@ class Stub:
 
     @cached_property
     def key(self) -> str:
-        return hashlib.sha256("".join(self._members()).encode()).hexdigest()[:12]
+        return hashlib.sha256(repr(self).encode()).hexdigest()[:12]
 
-    def _members(self) -> list[str]:
-        """The call has a short line to itself: a student who changes its parameters is shown it."""
-        function, on_device = self.function, self.space == "device"
-        names = [f"kit_arg_{p.name or i}" for i, p in enumerate(function.parameters)]
-        variables = list(map(_declared, function.parameters, names))
-        shape = "<<<kit.grid, kit.block, kit.shared_bytes>>>" if self.space == "global" else ""
-        call = f"{function.name}{shape}({', '.join(names)});"
+    def lines(self) -> list[str]:
+        """A row's struct and its three functions, which use few templates, to compile quickly.
+
+        The call has a short line to itself: a student who changes its parameters is shown it.
+        """
+        function, row = self.function, f"kit_{self.key}"
+        names = [f"arg_{p.name or i}" for i, p in enumerate(function.parameters)]
+        members = list(map(_declared, function.parameters, names))
+        shape = "<<<kit_at->grid, kit_at->block, kit_at->shared_bytes>>>"
+        arguments = ", ".join(f"kit->{name}" for name in names)
+        call = f"{function.name}{shape if self.space == 'global' else ''}({arguments});"
         if self.outputs:
-            variables.append(_declared(function.result, "kit_result"))
-            call = f"kit_result = {call}"
+            members.append(_declared(function.result, "kit_result"))
+            call = f"kit->kit_result = {call}"
+        first = f"{row} *kit = ({row} *)kit_rows;"
+        run = f"void {row}_run(void *kit_rows, int kit_count, const kit_launch *kit_at) {{ {first}"
+        if self.space == "device":
+            calls = [
+                f"__global__ void {row}_each({row} *kit, int kit_count) {{",
+                "int kit_thread = blockIdx.x * blockDim.x + threadIdx.x;",
+                "if (kit_thread >= kit_count) return;",
+                "kit += kit_thread;",
+                call,
+                "}",
+                f"{run} {row}_each{shape}(kit, kit_count); }}",
+            ]
+        else:
+            calls = [f"{run} for (; kit_count-- > 0; kit++)", call, "}"]
         return [
-            *variables,
-            f"static constexpr bool kit_on_device = {str(on_device).lower()};",
-            "void kit_fill() {",
-            *(f"kit_take({names[position]}{path});" for position, path in self.inputs),
+            f"struct {row} {{ {' '.join(members)} }};",
+            f"void {row}_fill(void *kit_rows) {{ [[maybe_unused]] {first}",
+            *(f"kit_take(kit->{names[position]}{path});" for position, path in self.inputs),
             "}",
-            "__device__ void kit_call() {" if on_device else "void kit_call(kit_launch kit) {",
-            call,
-            "}",
-            "void kit_send_all(int kit_count) const {",
+            *calls,
+            f"void {row}_send(void *kit_rows, int kit_count) {{ [[maybe_unused]] {first}",
             *(
-                f'kit_give("{result_name(path)}", &kit_result{path}, sizeof *this, kit_count);'
+                f'kit_give("{result_name(path)}", &kit->kit_result{path}, sizeof *kit, kit_count);'
                 for path in self.outputs
             ),
             "}",
         ]
 
-    def lines(self) -> list[str]:
-        return [f"struct kit_{self.key} {{", *self._members(), "};"]
+    def entry(self) -> str:
+        """Its struct kit_function."""
+        row, on_device = f"kit_{self.key}", int(self.space == "device")
+        return f'{{"{self.key}", sizeof({row}), {on_device}, {row}_fill, {row}_run, {row}_send}},'
 
 
 def _declared(variable: Variable, name: str) -> str:
@@ -80,6 +97,5 @@ def shim_source(stubs: Mapping[Stub, Site], symbols: Mapping[str, Site]) -> str:
     for name, site in symbols.items():
         lines += _at(site, f"{{{json.dumps(name)}, (uint64_t)({name})}},")
     lines += ["{}};", "const struct kit_function kit_functions[] = {"]
-    for stub, site in stubs.items():
-        lines += _at(site, f'kit_entry<kit_{stub.key}>("{stub.key}"),')
+    lines += [stub.entry() for stub in stubs]
     return "\n".join([*lines, "{}};", ""])

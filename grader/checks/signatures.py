@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache, cached_property
 
 from grader.course.functions import only_code
 from grader.course.labs import Slip, choose
@@ -42,22 +43,22 @@ class Variable:
     name: str
     type: str
 
-    @property
+    @cached_property
     def base(self) -> str:
         """The type without its pointers and qualifiers."""
         plain = re.sub(r"\b(?:const|volatile|struct|enum|__restrict__)\b|\[.*|[*&]", " ", self.type)
         return " ".join(plain.split())
 
-    @property
+    @cached_property
     def dtype(self) -> str | None:
         """NumPy's name for the base type, if it is one of the usual ones."""
         return DTYPES.get(self.base)
 
-    @property
+    @cached_property
     def is_pointer(self) -> bool:
         return "*" in self.type or "[" in self.type
 
-    @property
+    @cached_property
     def is_read_only(self) -> bool:
         return "const" in self.type.partition("*")[0].split()
 
@@ -65,7 +66,7 @@ class Variable:
 @dataclass(frozen=True)
 class Signature:
     name: str
-    spaces: frozenset[str]  # of "global", "device" and "host"
+    spaces: tuple[str, ...]  # of "global", "device" and "host"
     result: Variable
     parameters: tuple[Variable, ...]
     template: tuple[str, ...]  # the names of the template's parameters
@@ -106,7 +107,7 @@ def _definitions(code: str) -> Iterator[Signature]:
     depth = start = 0
     for mark in re.finditer(r"[{};]", code):
         if mark[0] == "{" and not depth and (found := HEADING.fullmatch(code, start, mark.start())):
-            spaces = frozenset(re.findall(r"__(global|device|host)__", found["head"]) or ["host"])
+            spaces = tuple(re.findall(r"__(global|device|host)__", found["head"]) or ["host"])
             result = Variable("result", " ".join(SPECIFIER.sub("", found["head"]).split()))
             parameters = tuple(map(_variable, _split(found["parameters"][1:-1])))
             template = tuple(_variable(part).name for part in _split(found["template"] or ""))
@@ -119,6 +120,7 @@ class Signatures:
     def __init__(self, sources: Iterable[bytes]) -> None:
         self.functions: dict[str, Signature] = {}
         self.structs: dict[str, list[Variable]] = {}
+        self.find = cache(self._find)
         for source in sources:
             code = DECORATION.sub("", only_code(source).decode("utf-8-sig", "replace"))
             for signature in _definitions(code):
@@ -126,7 +128,7 @@ class Signatures:
             for tag, body, alias in STRUCT.findall(code):
                 self.structs |= {name: list(_fields(body)) for name in (tag, alias) if name}
 
-    def find(self, wanted: str) -> Signature:
+    def _find(self, wanted: str) -> Signature:
         """Takes `name` or `name<float, 16>`. The result's name is what C++ calls it by."""
         name, _, rest = wanted.partition("<")
         found = self.functions[choose("function", name.strip(), self.functions)]

@@ -40,7 +40,7 @@ def test_a_signature_is_read_however_it_is_laid_out(types, noise, is_kernel):
     known = Signatures([f"{text}{parameters or 'void'}){noise}{{ g(1); }}".encode()])
     found = known.find("f<float>")
     assert list(known.functions) == ["before", "f"]
-    assert found.spaces == {"global" if is_kernel else "host"}
+    assert found.spaces == ("global" if is_kernel else "host",)
     assert found.result.type == ("void" if is_kernel else "float")
     wanted = [(f"p{i}", re.sub(r"\bT\b", "float", kind)) for i, kind in enumerate(types)]
     assert [(p.name, p.type) for p in found.parameters] == wanted

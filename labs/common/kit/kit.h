@@ -23,7 +23,7 @@ struct kit_function {
     bool rows_on_device; // a __device__ function: each thread makes one row's call
     void (*fill)(void *row);
     void (*run)(void *rows, int count, const struct kit_launch *launch);
-    void (*send)(const void *rows, int count);
+    void (*send)(void *rows, int count);
 };
 
 // An argument that the check file gives by name, such as a member of an enum or a callback.

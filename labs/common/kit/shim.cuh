@@ -43,24 +43,4 @@ template <typename T> void kit_give(const char *field, const T *first, size_t st
         kit_send_as<double>(field, CHECK_DOUBLE, first, step, count);
 }
 
-template <typename Row> __global__ void kit_each_thread(Row *rows, int count) {
-    int i = blockIdx.x * blockDim.x + threadIdx.x;
-    if (i < count)
-        rows[i].kit_call();
-}
-
-template <typename Row> void kit_run(void *rows, int count, const struct kit_launch *launch) {
-    if constexpr (Row::kit_on_device)
-        kit_each_thread<<<launch->grid, launch->block>>>((Row *)rows, count);
-    else
-        for (int i = 0; i < count; i++)
-            ((Row *)rows)[i].kit_call(*launch);
-}
-
-template <typename Row> constexpr struct kit_function kit_entry(const char *key) {
-    auto fill = [](void *row) { ((Row *)row)->kit_fill(); };
-    auto send = [](const void *rows, int count) { ((const Row *)rows)->kit_send_all(count); };
-    return {key, sizeof(Row), Row::kit_on_device, fill, kit_run<Row>, send};
-}
-
 #endif
