@@ -32,8 +32,9 @@ $(SIM_BUILD)/libwarpsim.a: $(SIM_LIBRARY)
 	@$(AR) qcs $@.$$$$ $^ && mv $@.$$$$ $@
 
 # A program asks for the runtime's functions by the library's name, which is also their version.
+# Other symbols have none, so that they can stand in for the C library's.
 $(SIM_RUNTIMES): $(SIM_CUDA) $(SIM_BUILD)/libwarpsim.a
-	@echo '$(@F) { global: *; };' >$@.map
+	@echo '$(@F) { global: cuda*; __cuda*; };' >$@.map
 	@$(CC) $(SIM_CFLAGS) -shared -Wl,-soname,$(@F),--version-script,$@.map,-Bsymbolic,-z,now \
 	    -o $@.$$$$ $^ -pthread -ldl -lm && mv $@.$$$$ $@
 

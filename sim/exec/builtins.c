@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-enum { MAX_STRING = 1 << 16, MAX_PRINTFS = 1 << 20, MAX_FIELD = 4096, HEAP_BYTES = 8 << 20 };
+enum { MAX_STRING = 1 << 16, MAX_PRINTFS = 1 << 20, MAX_FIELD = 4096 };
 
 enum { CALL_COST = 100 }; /* in warp instructions */
 
@@ -148,12 +148,14 @@ static uint64_t run_malloc(const struct caller *c) {
     struct worker *w = worker_of(c->step);
     if (!in_fixed_order(w))
         return 0;
-    uint64_t bytes = argument(c, 0);
-    struct allocation *a =
-        bytes > HEAP_BYTES
-            ? NULL
-            : memory_allocate(&w->launch->sim->memory, IN_DEVICE, FROM_KERNEL, w->launch->device,
-                              bytes, place_of_line(w->launch->program, c->step->in->line));
+    struct sim *sim = w->launch->sim;
+    int device = w->launch->device;
+    uint64_t bytes = argument(c, 0), limit = sim->devices[device].limits[LIMIT_HEAP];
+    struct allocation *a = NULL;
+    if (bytes <= limit && sim->memory.heap_used[device] <= limit - bytes)
+        a = memory_allocate(&sim->memory, IN_DEVICE, FROM_KERNEL, device, bytes,
+                            place_of_line(w->launch->program, c->step->in->line));
+    sim->devices[device].heap_ran_out |= !a;
     return a ? a->base : 0;
 }
 

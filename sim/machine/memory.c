@@ -9,45 +9,85 @@
 
 /* Each allocation has whole slots of address space, which are reused only when all have had a turn.
  * So an overrun or a stale pointer still leads back to the allocation that it came from. */
-enum { SLOT_BITS = 28, SLOT_LEAD = 1 << 26 };
+enum { SLOT_BITS = 28, HEAP_SLOT_BITS = 18, FIRST_HEAP_SLOTS = 1 << 16, HEAP_SHARE = 16 };
+
+static struct arena arena_new(uint64_t address, uint64_t bytes, unsigned bits, size_t first_count) {
+    size_t most = bytes >> bits, count = MIN(most, first_count);
+    return (struct arena){.first_address = address,
+                          .slot_bits = bits,
+                          .slots = xcalloc(count, sizeof(struct allocation *)),
+                          .slot_count = count,
+                          .most_slots = most};
+}
 
 struct memory memory_new(const struct host *host, uint64_t device_bytes) {
-    size_t count = host->address_bytes >> SLOT_BITS;
-    return (struct memory){.first_address = host->first_address,
-                           .device_bytes = device_bytes,
-                           .slots = xcalloc(count, sizeof(struct allocation *)),
-                           .slot_count = count};
+    uint64_t heap = host->address_bytes / HEAP_SHARE, rest = host->address_bytes - heap;
+    return (struct memory){
+        .device_bytes = device_bytes,
+        .arenas = {arena_new(host->first_address, rest, SLOT_BITS, SIZE_MAX),
+                   arena_new(host->first_address + rest, heap, HEAP_SLOT_BITS, FIRST_HEAP_SLOTS)}};
 }
 
 /* A freed allocation is remembered until the last of its slots is taken. */
-static void take_slot(struct memory *m, size_t i, struct allocation *a) {
-    struct allocation *old = m->slots[i];
-    if ((i + 1 == m->slot_count || m->slots[i + 1] != old) && (!i || m->slots[i - 1] != old))
-        free(old);
-    m->slots[i] = a;
+static void take_slot(struct memory *m, struct arena *arena, size_t i, struct allocation *a) {
+    struct allocation **slots = arena->slots, *old = slots[i];
+    if (old && (i + 1 == arena->slot_count || slots[i + 1] != old) && (!i || slots[i - 1] != old))
+        PUSH(m->lost, old);
+    slots[i] = a;
+}
+
+void memory_tidy(struct memory *m) {
+    EACH (a, m->lost)
+        free(*a);
+    RELEASE(m->lost);
 }
 
 void memory_end(struct memory *m) {
-    for (size_t i = 0; i < m->slots_used; i++)
-        take_slot(m, i, NULL);
+    for (struct arena *arena = m->arenas; arena < m->arenas + COUNT(m->arenas); arena++) {
+        for (size_t i = 0; i < arena->slots_used; i++)
+            take_slot(m, arena, i, NULL);
+        free(arena->slots);
+    }
+    memory_tidy(m);
     EACH (a, m->unregistered)
         free(*a);
-    free(m->slots);
     RELEASE(m->registered);
     RELEASE(m->unregistered);
 }
 
-static bool find_slots(struct memory *m, size_t count, size_t *first) {
+/* A quarter of a slot stays free on either side. */
+static uint64_t lead_of(const struct arena *arena) {
+    return UINT64_C(1) << (arena->slot_bits - 2);
+}
+
+static size_t slots_for(const struct arena *arena, uint64_t bytes) {
+    return ((bytes + 2 * lead_of(arena)) >> arena->slot_bits) + 1;
+}
+
+static bool grow(struct arena *arena) {
+    size_t old = arena->slot_count, count = MIN(2 * old, arena->most_slots);
+    if (count == old)
+        return false;
+    arena->slots = must_have(reallocarray(arena->slots, count, sizeof(struct allocation *)));
+    memset(arena->slots + old, 0, (count - old) * sizeof(struct allocation *));
+    arena->slot_count = count;
+    arena->next_slot = old;
+    return true;
+}
+
+static bool find_slots(struct arena *arena, size_t count, size_t *first) {
     size_t run = 0;
-    for (size_t tried = 0; tried < m->slot_count + count && run < count; tried++) {
-        if (m->next_slot == m->slot_count)
-            m->next_slot = run = 0;
-        run = !m->slots[m->next_slot] || m->slots[m->next_slot]->freed ? run + 1 : 0;
-        m->next_slot++;
+    if (2 * arena->slots_live > arena->slot_count)
+        grow(arena);
+    for (size_t tried = 0; tried < arena->slot_count + count && run < count; tried++) {
+        if (arena->next_slot == arena->slot_count)
+            arena->next_slot = run = 0;
+        const struct allocation *holder = arena->slots[arena->next_slot++];
+        run = !holder || holder->freed ? run + 1 : 0;
     }
-    *first = m->next_slot - count;
-    m->slots_used = MAX(m->slots_used, m->next_slot);
-    return run == count;
+    *first = arena->next_slot - count;
+    arena->slots_used = MAX(arena->slots_used, arena->next_slot);
+    return run == count || (grow(arena) && find_slots(arena, count, first));
 }
 
 static uint8_t *map_twice(uint64_t address, uint64_t bytes) {
@@ -62,11 +102,12 @@ static uint8_t *map_twice(uint64_t address, uint64_t bytes) {
 struct allocation *memory_allocate(struct memory *m, enum residence residence, enum origin origin,
                                    int device, uint64_t bytes, struct place place) {
     bool on_device = residence == IN_DEVICE;
-    size_t count = ((bytes + 2 * SLOT_LEAD) >> SLOT_BITS) + 1, first;
+    struct arena *arena = &m->arenas[origin == FROM_KERNEL];
+    size_t count = slots_for(arena, bytes), first;
     if (bytes > MAX_ALLOCATION_BYTES || (on_device && m->used[device] + bytes > m->device_bytes) ||
-        !find_slots(m, count, &first))
+        !find_slots(arena, count, &first))
         return NULL;
-    uint64_t base = m->first_address + (first << SLOT_BITS) + SLOT_LEAD;
+    uint64_t base = arena->first_address + (first << arena->slot_bits) + lead_of(arena);
     uint64_t room = round_up(MAX(bytes, 1), CHUNK_BYTES);
     uint8_t *data = on_device ? calloc(room, 1) : map_twice(base, room);
     if (!data)
@@ -81,8 +122,12 @@ struct allocation *memory_allocate(struct memory *m, enum residence residence, e
                              .number = ++m->allocations_made,
                              .made_at = place};
     m->used[device] += on_device ? bytes : 0;
+    m->heap_used[device] += origin == FROM_KERNEL ? bytes : 0;
+    arena->slots_live += count;
+    if (origin != FROM_KERNEL)
+        memory_tidy(m);
     for (size_t i = first; i < first + count; i++)
-        take_slot(m, i, a);
+        take_slot(m, arena, i, a);
     return a;
 }
 
@@ -103,6 +148,9 @@ struct allocation *memory_register(struct memory *m, void *host, uint64_t bytes,
 
 void memory_free(struct memory *m, struct allocation *a, struct place place) {
     uint64_t room = round_up(MAX(a->bytes, 1), CHUNK_BYTES);
+    struct arena *arena = &m->arenas[a->origin == FROM_KERNEL];
+    arena->slots_live -= a->origin == FROM_REGISTER ? 0 : slots_for(arena, a->bytes);
+    m->heap_used[a->device] -= a->origin == FROM_KERNEL ? a->bytes : 0;
     if (a->origin == FROM_REGISTER) {
         EACH (entry, m->registered)
             if (*entry == a)
@@ -125,13 +173,23 @@ void memory_free(struct memory *m, struct allocation *a, struct place place) {
     a->freed_at = place;
 }
 
+static struct allocation **slot_at(const struct memory *m, uint64_t address) {
+    for (const struct arena *arena = m->arenas; arena < m->arenas + COUNT(m->arenas); arena++) {
+        uint64_t i = (address - arena->first_address) >> arena->slot_bits;
+        if (i < arena->slot_count)
+            return &arena->slots[i];
+    }
+    return NULL;
+}
+
 bool memory_is_device_range(const struct memory *m, uint64_t address) {
-    return (address - m->first_address) >> SLOT_BITS < m->slot_count;
+    return slot_at(m, address);
 }
 
 struct allocation *memory_near(const struct memory *m, uint64_t address) {
-    if (memory_is_device_range(m, address))
-        return m->slots[(address - m->first_address) >> SLOT_BITS];
+    struct allocation **slot = slot_at(m, address);
+    if (slot)
+        return *slot;
     EACH (entry, m->registered)
         if (memory_holds(*entry, address, 1))
             return *entry;
@@ -139,10 +197,13 @@ struct allocation *memory_near(const struct memory *m, uint64_t address) {
 }
 
 struct allocation *memory_next(const struct memory *m, size_t *cursor) {
-    while (*cursor < m->slots_used) {
-        size_t i = (*cursor)++;
-        if (m->slots[i] && !m->slots[i]->freed && (!i || m->slots[i - 1] != m->slots[i]))
-            return m->slots[i];
+    size_t of_host = m->arenas[0].slots_used;
+    while (*cursor < of_host + m->arenas[1].slots_used) {
+        struct allocation **slots = m->arenas[*cursor >= of_host].slots;
+        size_t i = *cursor >= of_host ? *cursor - of_host : *cursor;
+        ++*cursor;
+        if (slots[i] && !slots[i]->freed && (!i || slots[i - 1] != slots[i]))
+            return slots[i];
     }
     return NULL;
 }

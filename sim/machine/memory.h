@@ -8,7 +8,7 @@
 #define WARPSIM_MEMORY_H
 
 #include "base/util.h"
-#include "include/libwarpsim/settings.h"
+#include "machine/timeline.h"
 
 /* Offsets within an allocation have 32 bits. */
 #define MAX_ALLOCATION_BYTES ((UINT64_C(4) << 30) - (1 << 20))
@@ -25,16 +25,25 @@ struct allocation {
     bool freed;
     const char *name; /* of a variable */
     struct place made_at, freed_at;
+    struct moment exists_from;  /* of stream-ordered memory; otherwise its stream is NULL */
     struct guarded_page *pages; /* see guard.c */
     void *notes[MAX_LISTENERS]; /* what each listener keeps about it; freed with it */
 };
 
-struct memory {
-    uint64_t first_address, device_bytes;
+/* A range of addresses, in slots of one size. */
+struct arena {
+    uint64_t first_address;
+    unsigned slot_bits;
     struct allocation **slots;
-    size_t slot_count, next_slot, slots_used;
+    size_t slot_count, most_slots, next_slot, slots_used, slots_live;
+};
+
+struct memory {
+    uint64_t device_bytes;
+    struct arena arenas[2];        /* for the host's allocations, and for those of kernels */
+    VEC(struct allocation *) lost; /* freed and without a slot, but a launch may still name them */
     VEC(struct allocation *) registered, unregistered;
-    uint64_t used[MAX_GPUS]; /* bytes, by device */
+    uint64_t used[MAX_GPUS], heap_used[MAX_GPUS]; /* bytes, by device: in all, and by kernels */
     uint32_t allocations_made;
 };
 
@@ -49,6 +58,8 @@ struct allocation *memory_allocate(struct memory *memory, enum residence residen
 struct allocation *memory_register(struct memory *memory, void *host, uint64_t bytes, int device,
                                    struct place place);
 void memory_free(struct memory *memory, struct allocation *allocation, struct place place);
+/* Drops the records of freed allocations that no address leads to. Call between launches. */
+void memory_tidy(struct memory *memory);
 
 /* The allocation, live or freed, that an address is in or near; NULL for plain host memory. */
 struct allocation *memory_near(const struct memory *memory, uint64_t address);

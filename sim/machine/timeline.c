@@ -87,8 +87,26 @@ bool host_saw(struct moment m) {
     return m.number <= m.stream->host_saw || (usual && m.number <= usual->host_saw);
 }
 
+/* The last of a stream's numbers that the clock says is over. */
+static uint64_t covered(const struct map *clock, const struct stream *stream) {
+    const struct stream *usual = stream->takes_turns_with;
+    uint64_t own = map_get(clock, (uintptr_t)stream);
+    return usual ? MAX(own, map_get(clock, (uintptr_t)usual)) : own;
+}
+
 bool clock_covers(const struct map *clock, struct moment m) {
-    const struct stream *usual = m.stream->takes_turns_with;
-    return m.number <= map_get(clock, (uintptr_t)m.stream) ||
-           (usual && m.number <= map_get(clock, (uintptr_t)usual));
+    return m.number <= covered(clock, m.stream);
+}
+
+static bool is_busy(struct stream *stream, const struct map *clock) {
+    return !host_saw((struct moment){stream, MIN(stream->last_work, covered(clock, stream))});
+}
+
+bool timeline_is_busy(struct timeline *t, const struct map *clock) {
+    bool busy = false;
+    for (int device = 0; device < MAX_GPUS; device++)
+        busy |= is_busy(&t->defaults[device], clock);
+    EACH (stream, t->streams)
+        busy |= is_busy(*stream, clock);
+    return busy;
 }

@@ -18,6 +18,7 @@ struct stream {
     bool listed; /* among the other streams, which a wait for the device must visit */
     struct map clock;
     uint64_t host_saw;          /* the last of its numbers that the host has waited for */
+    uint64_t last_work;         /* the last of them that takes time on a GPU */
     struct guard_queue *guards; /* see guard.c */
     struct capture *capture;    /* a front's own, while it records the stream's work */
 };
@@ -44,6 +45,9 @@ struct moment timeline_advance(struct timeline *timeline, struct stream *stream)
 /* All later work in the stream follows what the clock names. */
 void timeline_wait(struct timeline *timeline, struct stream *stream, const struct map *clock);
 void timeline_host_waits_for_device(struct timeline *timeline, int device);
+
+/* Whether the clock names work that takes time, and that the host has not waited for. */
+bool timeline_is_busy(struct timeline *timeline, const struct map *clock);
 
 void clock_merge(struct map *into, const struct map *from);
 /* Whether the clock says that `moment` is over. */

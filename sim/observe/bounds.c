@@ -27,14 +27,18 @@ static struct finding *report(const struct request *r, enum kind kind, char *wha
     } while (0)
 
 static void report_stray(const struct request *r, uint64_t address) {
+    const struct launch *launch = r->block->launch;
     if (r->object.space != SPACE_GLOBAL)
         REPORT(r, KIND_OUT_OF_BOUNDS, "Check the index, and that the variable is still in scope.",
                "far outside any %s variable", r->object.space == SPACE_SHARED ? "shared" : "local");
     else if (address + NULL_REACH < 2 * NULL_REACH)
         REPORT(r, KIND_OUT_OF_BOUNDS,
-               "Allocate the buffer before the launch, and check what cudaMalloc returns.",
+               launch->sim->devices[launch->device].heap_ran_out
+                   ? "The kernels' heap is full, so malloc gave NULL. Test for that, and raise "
+                     "cudaLimitMallocHeapSize with cudaDeviceSetLimit before the first launch."
+                   : "Allocate the buffer before the launch, and check what cudaMalloc returns.",
                "through a null pointer, at offset %" PRId64, (int64_t)address);
-    else if (memory_is_device_range(&r->block->launch->sim->memory, address) || address >> 47)
+    else if (memory_is_device_range(&launch->sim->memory, address) || address >> 47)
         REPORT(r, KIND_OUT_OF_BOUNDS, "Check the index for overflow, and how the pointer was set.",
                "at an address that is far from every allocation");
     else

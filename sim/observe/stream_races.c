@@ -21,6 +21,7 @@ struct doer {
     struct place place;
     const char *what;
     const struct program *program; /* of a launch */
+    bool is_upload;                /* a plain copy from ordinary host memory */
 };
 
 /* The note on an allocation is an array of the latest past of each chunk. */
@@ -28,6 +29,10 @@ struct stream_races {
     VEC(struct doer) doers;
     uint64_t last_reported; /* one finding is enough for a piece of work */
 };
+
+#define ORDER_STREAMS                                                                              \
+    "Put both in one stream, or record an event after the first and make the second stream wait "  \
+    "for it with cudaStreamWaitEvent."
 
 static const char *const verbs[] = {"reads", "writes", "updates"};
 
@@ -77,8 +82,29 @@ static void report(const struct own *own, const struct work *work, enum use use,
                   memory_describe(a).text, other->what, stream_name(own, other->moment.stream).text,
                   verbs[past->use]);
     relate_past(own, &f, past, a);
-    finding_fix(&f, "Put both in one stream, or record an event after the first and make the "
-                    "second stream wait for it with cudaStreamWaitEvent.");
+    finding_fix(&f, ORDER_STREAMS "%s",
+                other->is_upload ? " A cudaMemcpy from ordinary host memory may return before the "
+                                   "data have arrived."
+                                 : "");
+    journal_finding(&own->sim->journal, &f);
+}
+
+static void check_existence(const struct own *own, const struct work *work,
+                            const struct allocation *a) {
+    struct moment made = a->exists_from;
+    struct stream_races *all = own->for_sim;
+    if (!made.stream || host_saw(made) || clock_covers(work->clock, made) ||
+        all->last_reported == work->moment.number)
+        return;
+    all->last_reported = work->moment.number;
+    struct finding f;
+    finding_start(&f, KIND_STREAM_RACE, work->place,
+                  "this %s in %s uses %s, which cudaMallocAsync makes in %s, and nothing orders "
+                  "the two",
+                  name_of(work), stream_name(own, work->moment.stream).text,
+                  memory_describe(a).text, stream_name(own, made.stream).text);
+    memory_relate(&f, a);
+    finding_fix(&f, ORDER_STREAMS);
     journal_finding(&own->sim->journal, &f);
 }
 
@@ -91,7 +117,9 @@ static void remember(const struct own *own, const struct work *work, struct allo
     struct stream_races *all = own->for_sim;
     if (!all->doers.count || LAST(all->doers).moment.number != work->moment.number)
         PUSH(all->doers, (struct doer){work->moment, work->place, name_of(work),
-                                       work->kind == WORK_LAUNCH ? work->launch.program : NULL});
+                                       work->kind == WORK_LAUNCH ? work->launch.program : NULL,
+                                       work->kind == WORK_COPY && !work->transfer.async &&
+                                           !memory_near(&own->sim->memory, work->transfer.from)});
     struct past **latest = must_have(note_on(own, a, chunks_in(a->bytes) * sizeof(struct past *)));
     new.work = (uint32_t)all->doers.count - 1;
     new.next = latest[chunk];
@@ -127,7 +155,10 @@ static void touch(const struct own *own, const struct work *work, struct allocat
 
 static void touch_range(const struct own *own, const struct work *work, struct allocation *a,
                         uint64_t start, uint64_t end, bool writes) {
-    if (!a || (work->host_waits && !a->notes[own->slot]))
+    if (!a)
+        return;
+    check_existence(own, work, a);
+    if (work->host_waits && !a->notes[own->slot])
         return;
     for (size_t c = start / CHUNK_BYTES; c < chunks_in(end); c++)
         touch(own, work, a, c, (struct past){.bytes = bytes_between(c, start, end), .use = writes});
@@ -153,6 +184,7 @@ static void touch_launched(const struct own *own, const struct work *work,
     EACH (t, launch->touched) {
         const struct footprint *f = &t->footprint;
         struct allocation *a = t->allocation;
+        check_existence(own, work, a);
         touch(own, work, a, t->index,
               (struct past){.bytes = bytes_without(f->read, f->written), .line = f->read_line});
         touch(own, work, a, t->index, (struct past){NULL, f->added, 0, f->write_line, ADDS});
@@ -196,8 +228,9 @@ static void report_host(const struct own *own, const struct allocation *a, uint6
     finding_start(&f, KIND_STREAM_RACE, at,
                   "the host %s offset %" PRIu64 " of %s while a %s in %s that %s it may still be "
                   "running",
-                  verbs[writes], offset, memory_describe(a).text, work->what,
-                  stream_name(own, work->moment.stream).text, verbs[past->use]);
+                  a->residence == IN_DEVICE ? "frees" : verbs[writes], offset,
+                  memory_describe(a).text, work->what, stream_name(own, work->moment.stream).text,
+                  verbs[past->use]);
     relate_past(own, &f, past, a);
     finding_fix(&f,
                 "Launches and asynchronous copies return before they are done. Call "
@@ -210,11 +243,12 @@ static bool host_touches(const struct own *own, const struct allocation *a, uint
     struct past **latest = a->notes[own->slot];
     for (size_t c = start / CHUNK_BYTES; latest && c < chunks_in(MIN(end, a->bytes)); c++) {
         for (const struct past *past = latest[c]; past; past = past->next) {
+            struct bytes common = bytes_and(past->bytes, bytes_between(c, start, end));
             if (!clash(past->use, writes) || host_saw(doer_of(own, past)->moment) ||
-                !bytes_any(bytes_and(past->bytes, bytes_between(c, start, end))))
+                !bytes_any(common))
                 continue;
             if (at)
-                report_host(own, a, start, writes, past, *at);
+                report_host(own, a, c * CHUNK_BYTES + bytes_first(common), writes, past, *at);
             return true;
         }
     }

@@ -54,7 +54,8 @@ void usage_flag(struct program *p, const struct routine *routine, uint32_t regis
     gather(all, first, end);
     for (struct inst *in = first; in < end; in++) {
         bool is_volatile = in->flags & F_VOLATILE;
-        if (in->op == OP_RED || (in->op == OP_ATOM && !usage_of(all, in->dst[0])->read))
+        if (in->op == OP_RED || ((in->op == OP_ATOM || (in->op == OP_LD && in->results == 1)) &&
+                                 !usage_of(all, in->dst[0])->read))
             in->flags |= F_UNUSED;
         /* Polling a flag, and the first guess of a compare-and-swap loop, may see old values. */
         if (in->op == OP_LD && (is_volatile || usage_of(all, in->dst[0])->expected))

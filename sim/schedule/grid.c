@@ -8,7 +8,7 @@
 #include <sched.h>
 #include <signal.h>
 
-enum { SPREAD_AFTER = 20000, MAX_BATCH = 256, STACK_BYTES = 256 << 10, MAX_IDLE_POLLS = 1 << 21 };
+enum { SPREAD_AFTER = 20000, MAX_BATCH = 256, STACK_BYTES = 256 << 10, MAX_IDLE_POLLS = 1 << 19 };
 enum { MAX_RESIDENT_BLOCKS = 256 };
 
 /* A host thread. The first is the caller's own; others start once there is enough work. */
@@ -17,6 +17,7 @@ struct thread {
     struct grid *grid;
     VEC(struct block *) blocks;
     text_buffer summaries;
+    uint64_t stalled_state; /* a hash of the registers when its threads last seemed stuck */
     pthread_t id;
 };
 
@@ -40,11 +41,28 @@ static void stop_blocks_from(struct launch *launch, uint64_t block) {
         continue;
 }
 
-static void check_stall(struct worker *w, struct block *block) {
+/* A loop that counts its turns is not waiting, however little it changes in memory. */
+static bool registers_changed(struct thread *thread) {
+    uint64_t before = thread->stalled_state, state = 0;
+    EACH (block, thread->blocks)
+        EACH_WARP (warp, *block)
+            EACH_PATH (path, warp)
+                for (const struct frame *f = path->mask ? path->frame : NULL; f; f = f->caller)
+                    state += hash_bytes(f->rows[0], f->routine->register_bytes);
+    thread->stalled_state = state;
+    return state != before;
+}
+
+static void check_stall(struct thread *thread, struct block *block) {
+    struct worker *w = &thread->worker;
     if (w->progress)
         w->idle_polls = w->progress = 0;
     if (w->idle_polls < MAX_IDLE_POLLS || !in_fixed_order(w))
         return;
+    if (registers_changed(thread)) {
+        w->idle_polls = MAX_IDLE_POLLS - MAX_IDLE_POLLS / 8;
+        return;
+    }
     const struct warp *warp = block->warps;
     const struct path *waiting = NULL;
     EACH_WARP (other, block) {
@@ -72,7 +90,7 @@ static bool run_alone(struct thread *thread, struct block *block, uint64_t numbe
     block_start(block, number);
     while (!w->stopped && !block_run(block))
         if (!w->stopped)
-            check_stall(w, block);
+            check_stall(thread, block);
     if (!w->stopped)
         worker_obeys(w, merger_summarise(block, &thread->summaries));
     if (w->stopped)
@@ -108,7 +126,7 @@ static void run_in_order(struct thread *thread) {
     while (!w->stopped && (resident || next < w->launch->blocks)) {
         bool stalled = w->idle_polls && !w->progress && resident < MAX_RESIDENT_BLOCKS;
         if (resident)
-            check_stall(w, thread->blocks.at[0]);
+            check_stall(thread, thread->blocks.at[0]);
         if ((!resident || stalled) && next < w->launch->blocks) {
             block_start(resident < thread->blocks.count ? thread->blocks.at[resident]
                                                         : add_block(thread),

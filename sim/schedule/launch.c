@@ -128,6 +128,7 @@ void launch_run(struct sim *sim, const struct work *work) {
     ANNOUNCE(sim->audience, work_done, work, &launch);
 
     launch_free(&launch);
+    memory_tidy(&sim->memory);
     if (workspace)
         allocation_release(sim, workspace, work->place);
 }

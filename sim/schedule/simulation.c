@@ -5,6 +5,8 @@
 #include "schedule/outputs.h"
 #include "schedule/undo.h"
 
+static const struct device fresh_device = {.limits = {1 << 10, 1 << 20, 8 << 20}};
+
 struct sim *sim_new(const struct card *card, const struct settings *settings,
                     const struct host *host) {
     struct sim *sim = xcalloc(1, sizeof *sim);
@@ -14,6 +16,8 @@ struct sim *sim_new(const struct card *card, const struct settings *settings,
                         .memory = memory_new(host, card->memory_bytes),
                         .audience = xcalloc(1, sizeof *sim->audience)};
     timeline_start(&sim->timeline);
+    for (int device = 0; device < MAX_GPUS; device++)
+        sim->devices[device] = fresh_device;
     for (const struct listener *const *observer = observers; *observer; observer++)
         sim_listen(sim, *observer);
     sim_listen(sim, &footprint_listener);
@@ -57,7 +61,7 @@ void sim_reset(struct sim *sim, int device, struct place place) {
     for (struct allocation *a; (a = memory_next(&sim->memory, &cursor));)
         if (a->device == device && !(a->name && a->residence == IN_MANAGED))
             sim_release(sim, a, place);
-    sim->devices[device] = (struct device){0};
+    sim->devices[device] = fresh_device;
 }
 
 bool sim_host_touches(struct sim *sim, const struct allocation *a, uint64_t start, uint64_t end,

@@ -38,7 +38,22 @@ def test_bank_conflicts_of_every_width_match_the_gpu():
     assert [str(launch["bank_conflicts"]) for launch in launches] == recorded("counts").split()
 
 
-@pytest.mark.parametrize(("file", "name", "must", "may"), marks("mistakes") + marks("devices"))
+MARKED = ["mistakes", "devices", "order"]
+RIGHT = [
+    pytest.param(file, name, id=name)
+    for file in MARKED
+    for name in re.findall(r"SCENE\((right_\w+)", (HERE / "scenes" / f"{file}.cu").read_text())
+]
+
+
+@pytest.mark.parametrize(("file", "name"), RIGHT)
+def test_a_right_program_that_looks_like_a_mistake_gets_no_finding(file, name):
+    for sanitized in False, True:
+        done = simulate(scene(file), name, sanitized=sanitized).done
+        assert (done.stdout, done.stderr, done.returncode) == ("", "", 0)
+
+
+@pytest.mark.parametrize(("file", "name", "must", "may"), [m for f in MARKED for m in marks(f)])
 def test_a_mistake_gets_its_findings_and_no_others(file, name, must, may):
     options = ["--gpus", "2", *(["--max-instructions", "300000"] if "loop" in name else [])]
     outcome = simulate(*options, scene(file), name)

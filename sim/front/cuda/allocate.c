@@ -52,9 +52,15 @@ API status cudaMalloc3D(struct pitched_pointer *out, struct extent size) {
                          : cudaErrorInvalidValue);
 }
 
+static status allocate_in_order(void **pointer, size_t bytes, struct stream *stream) {
+    status error = stream ? allocate(pointer, IN_DEVICE, bytes) : cudaErrorInvalidResourceHandle;
+    if (!error && bytes && !stream->capture)
+        allocation_near(*pointer)->exists_from = timeline_advance(&sim->timeline, stream);
+    return error;
+}
+
 API status cudaMallocAsync(void **pointer, size_t bytes, handle stream) {
-    return LIVE_CALL(stream_find(stream) ? allocate(pointer, IN_DEVICE, bytes)
-                                         : cudaErrorInvalidResourceHandle);
+    return LIVE_CALL(allocate_in_order(pointer, bytes, stream_find(stream)));
 }
 
 /* A device has one pool, whose settings change no result. */
@@ -101,6 +107,10 @@ static status release(void *pointer, bool pinned) {
     struct allocation *a = pointer ? to_free(pointer, pinned) : NULL;
     if (!a)
         return pointer ? cudaErrorInvalidValue : cudaSuccess;
+    if (a->exists_from.stream) { /* for such memory a GPU's cudaFree does not wait */
+        struct place here = place_here();
+        sim_host_touches(sim, a, 0, a->bytes, true, &here);
+    }
     status error = wait_for_device(a->device);
     if (error != cudaErrorNotPermitted && !a->freed)
         sim_release(sim, a, place_here());

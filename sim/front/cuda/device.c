@@ -89,17 +89,15 @@ API status cudaDeviceDisablePeerAccess(int peer) {
     return LIVE_CALL(set_peer(peer, false));
 }
 
-/* Stack, printf buffer and heap. They can be read back, but the simulator's own limits hold. */
-static size_t limits[] = {1024, 1 << 20, 8 << 20};
-
 API status cudaDeviceSetLimit(unsigned limit, size_t value) {
-    return LIVE_CALL(limit < COUNT(limits) ? (limits[limit] = value, cudaSuccess)
-                                           : cudaErrorUnsupportedLimit);
+    uint64_t *limits = sim->devices[current_device].limits;
+    return LIVE_CALL(limit < LIMITS ? (limits[limit] = value, cudaSuccess)
+                                    : cudaErrorUnsupportedLimit);
 }
 
 API status cudaDeviceGetLimit(size_t *value, unsigned limit) {
-    return LIVE_CALL(limit < COUNT(limits) ? GIVE(value, limits[limit])
-                                           : cudaErrorUnsupportedLimit);
+    return LIVE_CALL(limit < LIMITS ? GIVE(value, sim->devices[current_device].limits[limit])
+                                    : cudaErrorUnsupportedLimit);
 }
 
 API status cudaDeviceGetStreamPriorityRange(int *least, int *greatest) {

@@ -20,6 +20,11 @@ static status waited(int device) {
     return injected.kernel_error ? injected.kernel_error : contexts[device].sticky;
 }
 
+static void settle_for(const struct map *clock) {
+    if (!queue_has_run(sim, clock))
+        host_functions_settle();
+}
+
 status wait_for_clock(const struct map *clock, int device) {
     if (queue_has_run(sim, clock)) {
         queue_host_waited(sim, clock);
@@ -36,8 +41,24 @@ status wait_for_clock(const struct map *clock, int device) {
     return waited(device);
 }
 
+/* A query is no wait unless the program heeds it. So each place in the program that asks about work
+ * in flight is first told no, as it may be on a GPU, and then yes. */
+static bool is_first_query(const struct map *clock) {
+    static struct map refused;
+    uint64_t question[] = {place_here().site, (uintptr_t)clock};
+    uint64_t *was_refused = map_at(&refused, hash_bytes(question, sizeof question));
+    return (*was_refused = !*was_refused);
+}
+
 status query_clock(const struct map *clock, int device) {
-    return queue_has_run(sim, clock) ? wait_for_clock(clock, device) : cudaErrorNotReady;
+    if (sim->settings.check && timeline_is_busy(&sim->timeline, clock) && is_first_query(clock))
+        return cudaErrorNotReady;
+    struct map own = {0}; /* another thread may change or free the original meanwhile */
+    clock_merge(&own, clock);
+    settle_for(&own);
+    status answer = queue_has_run(sim, &own) ? wait_for_clock(&own, device) : cudaErrorNotReady;
+    map_free(&own);
+    return answer;
 }
 
 status wait_for_device(int device) {
@@ -56,6 +77,18 @@ static bool host_waits_for_copy(const struct transfer *t, enum residence to, enu
     return !t->async && !(to == IN_DEVICE && from == IN_DEVICE);
 }
 
+/* Such a copy waits for the stream, but returns once its source is staged, and may still be on its
+ * way to the device. */
+static bool is_staged(const struct transfer *t, enum residence to, enum residence from) {
+    return !t->async && to == IN_DEVICE && from == IN_HOST;
+}
+
+static void add_work(struct stream *stream, const struct work *work) {
+    stream->last_work = queue_add(sim, stream, work).number;
+    if (work->kind != WORK_HOST)
+        settle_for(&stream->clock);
+}
+
 /* A plain copy also takes turns with the default stream of any other device that it touches. */
 static void meet_device(const struct transfer *t, struct side side, struct stream *stream,
                         bool before) {
@@ -71,11 +104,17 @@ static status submit_copy(struct stream *stream, struct work work) {
     struct side to = transfer_target(sim, t), from = transfer_source(sim, t);
     meet_device(t, to, stream, true);
     meet_device(t, from, stream, true);
-    work.host_waits = host_waits_for_copy(t, residence_of(to), residence_of(from));
-    queue_add(sim, stream, &work);
+    status error = cudaSuccess;
+    if (is_staged(t, residence_of(to), residence_of(from))) {
+        timeline_advance(&sim->timeline, stream);
+        error = wait_for_clock(&stream->clock, stream->device);
+    } else {
+        work.host_waits = host_waits_for_copy(t, residence_of(to), residence_of(from));
+    }
+    add_work(stream, &work);
     meet_device(t, to, stream, false);
     meet_device(t, from, stream, false);
-    return work.host_waits ? wait_for_clock(&stream->clock, stream->device) : cudaSuccess;
+    return work.host_waits ? wait_for_clock(&stream->clock, stream->device) : error;
 }
 
 status work_submit(struct stream *stream, struct work work) {
@@ -86,7 +125,6 @@ status work_submit(struct stream *stream, struct work work) {
     if (work.kind == WORK_FILL)
         work.host_waits =
             !work.transfer.async && residence_of(transfer_target(sim, &work.transfer)) != IN_DEVICE;
-    queue_add(sim, stream, &work);
-    host_functions_settle();
+    add_work(stream, &work);
     return work.host_waits ? wait_for_clock(&stream->clock, stream->device) : cudaSuccess;
 }

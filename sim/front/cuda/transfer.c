@@ -50,10 +50,25 @@ status copy_submit(struct transfer t, unsigned direction, handle stream) {
     return error ? error : stream_submit(stream, work);
 }
 
+/* A value such as -1 or 0x7f7f7f7f is one byte over and over, and does what it seems to. */
+static void check_fill_value(int value, struct place place) {
+    uint32_t bits = (uint32_t)value, byte = bits & UINT8_MAX;
+    if ((value >= INT8_MIN && value <= UINT8_MAX) || bits == byte * 0x0101 ||
+        bits == byte * 0x01010101)
+        return;
+    struct finding f;
+    finding_start(&f, KIND_BAD_COPY, place,
+                  "cudaMemset sets bytes, and %d does not fit in one: each becomes 0x%02x", value,
+                  byte);
+    finding_fix(&f, "Fill the array with a small kernel, or copy one from the host.");
+    finding_send(&f);
+}
+
 status fill_submit(struct transfer t, handle stream) {
     if (!t.width || !t.height || !t.depth)
         return cudaSuccess;
     struct work work = {.kind = WORK_FILL, .place = place_here(), .transfer = t};
+    check_fill_value(t.value, work.place);
     status error = check_pitch(&t, transfer_target(sim, &t), work.place);
     error =
         error ? error : check_direction(transfer_target(sim, &t), true, "cudaMemset", work.place);

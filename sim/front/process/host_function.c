@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #define SETTLING_SECONDS 0.25
+#define FIRST_DELAY_SECONDS 0.2
 
 struct host_call {
     const struct work *work;
@@ -12,9 +13,27 @@ struct host_call {
 static unsigned running, overdue;
 static _Thread_local bool in_host_function;
 
+/* Once the function runs, it may tell any thread that its stream has got this far, by means that
+ * cannot be seen from here. So it starts late: when the program needs it, or else after a delay.
+ * The delays shrink, as a program that waits in its own way must sit through each. */
+static void await_turn(const struct work *work) {
+    static double delay = FIRST_DELAY_SECONDS;
+    process_lock();
+    if (sim->settings.check && !process_await_sleeper(seconds_now() + delay))
+        delay /= 2;
+    struct map before = {0};
+    clock_merge(&before, work->clock);
+    --*map_at(&before, (uintptr_t)work->moment.stream);
+    queue_host_waited(sim, &before);
+    map_free(&before);
+    device_print(sim, work->moment.stream->device);
+    process_unlock();
+}
+
 static void *run_host_call(void *argument) {
     struct host_call *c = argument;
     in_host_function = true;
+    await_turn(c->work);
     c->call(c->work);
     process_lock();
     queue_finish(sim, c->work);
@@ -27,13 +46,6 @@ static void *run_host_call(void *argument) {
 }
 
 void host_function_start(const struct work *work, void (*call)(const struct work *)) {
-    struct map before = {0};
-    clock_merge(&before, work->clock);
-    --*map_at(&before, (uintptr_t)work->moment.stream);
-    queue_host_waited(sim, &before);
-    map_free(&before);
-    device_print(sim, work->moment.stream->device);
-
     pthread_t thread;
     struct host_call *c = xcopy(&(struct host_call){work, call}, sizeof *c);
     if (pthread_create(&thread, NULL, run_host_call, c)) {

@@ -6,9 +6,9 @@
 #include "schedule/queue.h"
 
 /* Calls `call(work)` on a thread of its own, as a driver does, and then lets its stream go on. It
- * may use all that the stream has done, so the host counts as having waited for that. */
+ * may use all that the stream has done. So may the rest of the host, but only once it has begun. */
 void host_function_start(const struct work *work, void (*call)(const struct work *));
-/* Gives running host functions a moment to end. Those that do, as nearly all will, leave no trace
+/* Gives host functions a moment to run and end. Those that do, as nearly all will, leave no trace
  * of their threads' timing in the order of the program's output and of the report. */
 void host_functions_settle(void);
 /* Such a thread must not wait for a stream, which may be waiting for it. */

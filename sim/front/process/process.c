@@ -13,7 +13,12 @@ struct sim *sim;
 struct greeting greeting;
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-static pthread_cond_t woken = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t woken = PTHREAD_COND_INITIALIZER, fell_asleep = PTHREAD_COND_INITIALIZER;
+static unsigned sleepers;
+
+bool is_simulated_address(uint64_t address) {
+    return sim && address - FIRST_ADDRESS < ADDRESS_BYTES;
+}
 
 void process_lock(void) {
     pthread_mutex_lock(&lock);
@@ -24,12 +29,27 @@ void process_unlock(void) {
     pthread_mutex_unlock(&lock);
 }
 
-bool process_sleep(double deadline) {
+static bool wait_for(pthread_cond_t *condition, double deadline) {
     channel_flush();
     if (deadline == 0)
-        return !pthread_cond_wait(&woken, &lock);
+        return !pthread_cond_wait(condition, &lock);
     struct timespec until = {(time_t)deadline, (long)(1e9 * (deadline - (double)(time_t)deadline))};
-    return !pthread_cond_clockwait(&woken, &lock, CLOCK_MONOTONIC, &until);
+    return !pthread_cond_clockwait(condition, &lock, CLOCK_MONOTONIC, &until);
+}
+
+bool process_sleep(double deadline) {
+    sleepers++;
+    pthread_cond_broadcast(&fell_asleep);
+    bool in_time = wait_for(&woken, deadline);
+    sleepers--;
+    return in_time;
+}
+
+bool process_await_sleeper(double deadline) {
+    while (!sleepers)
+        if (!wait_for(&fell_asleep, deadline))
+            return false;
+    return true;
 }
 
 void process_wake(void) {

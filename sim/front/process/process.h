@@ -12,6 +12,9 @@ extern struct greeting greeting;
 /* Ends the program if warpsim did not start it. */
 void process_start(void);
 
+/* Whether an address may be an allocation's. This needs no lock. */
+bool is_simulated_address(uint64_t address);
+
 /* The lock can be taken again by a signal handler. Unlocking sends what has been recorded. */
 void process_lock(void);
 void process_unlock(void);
@@ -19,6 +22,8 @@ void process_unlock(void);
  * none. */
 bool process_sleep(double deadline);
 void process_wake(void);
+/* Gives up the lock until another thread is in process_sleep. False if `deadline` passes first. */
+bool process_await_sleeper(double deadline);
 
 void finding_send(const struct finding *finding);
 /* Sends the finding and ends the program. */

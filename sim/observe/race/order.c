@@ -23,8 +23,10 @@ static struct warp_order *state_of(struct block_order *b, const struct warp *war
 
 void order_free(struct order *order) {
     RELEASE(order->turns);
-    map_free(&order->fences[0]);
-    map_free(&order->fences[1]);
+    for (size_t i = 0; i < COUNT(order->fences); i++) {
+        RELEASE(order->fences[i].list);
+        map_free(&order->fences[i].by_key);
+    }
     map_free(&order->signals);
 }
 
@@ -44,8 +46,10 @@ void order_block_starts(struct block_order *b, const struct block *block) {
     }
     if (is_side_by_side(block->launch)) { /* no block sees another's accesses there */
         b->order->turns.count = 0;
-        map_clear(&b->order->fences[0]);
-        map_clear(&b->order->fences[1]);
+        for (size_t i = 0; i < COUNT(b->order->fences); i++) {
+            b->order->fences[i].list.count = 0;
+            map_clear(&b->order->fences[i].by_key);
+        }
         map_clear(&b->order->signals);
     }
 }
@@ -86,24 +90,28 @@ void order_lanes_met(struct block_order *b, const struct meeting *m) {
         state->sees_until[lane] = sees_until;
 }
 
+static void add_fence(struct fences *fences, uint64_t key, uint64_t now, uint64_t covers) {
+    struct fence *last = KEYED(fences->list, &fences->by_key, key, (struct fence){0});
+    if (covers > last->covers)
+        *last = (struct fence){now, covers, last->covers};
+}
+
 void order_fence(struct block_order *b, const struct step *s, uint32_t lanes, bool block_only) {
     const struct warp *warp = s->warp;
     struct order *order = b->order;
     struct warp_order *state = state_of(b, warp);
-    struct map *fences = &order->fences[block_only];
+    struct fences *fences = &order->fences[block_only];
     uint64_t block = warp->block->number, now = ++order->now;
     state->fenced |= lanes;
     EACH_LANE (lane, lanes) {
-        *map_at(fences, fence_key(block, warp->first_thread + lane)) = now;
-        EACH_LANE (other, ~lanes) {
-            if (state->synced[lane][other] > b->barrier_time) {
-                uint64_t *time = map_at(fences, fence_key(block, warp->first_thread + other));
-                *time = MAX(*time, state->synced[lane][other]);
-            }
-        }
+        add_fence(fences, fence_key(block, warp->first_thread + lane), now, now);
+        EACH_LANE (other, ~lanes)
+            if (state->synced[lane][other] > b->barrier_time)
+                add_fence(fences, fence_key(block, warp->first_thread + other), now,
+                          state->synced[lane][other]);
     }
-    *map_at(fences, fence_key(block, WHOLE_WARP + warp->number)) = state->all_synced;
-    *map_at(fences, fence_key(block, WHOLE_BLOCK)) = b->barrier_time;
+    add_fence(fences, fence_key(block, WHOLE_WARP + warp->number), now, state->all_synced);
+    add_fence(fences, fence_key(block, WHOLE_BLOCK), now, b->barrier_time);
 }
 
 void order_signal(struct block_order *b, const struct request *r) {
@@ -113,11 +121,14 @@ void order_signal(struct block_order *b, const struct request *r) {
         return;
     struct warp_order *state = state_of(b, warp);
     EACH_LANE (lane, r->mask) {
-        uint64_t place = (uintptr_t)(r->object.data + offset_of(r, lane)) / 8;
-        if (r->reads)
-            state->sees_until[lane] = MAX(state->sees_until[lane], map_get(&order->signals, place));
-        if (r->writes)
-            *map_at(&order->signals, place) = ++order->now;
+        uint64_t start = (uintptr_t)(r->object.data + offset_of(r, lane));
+        uint64_t *sees_until = &state->sees_until[lane];
+        for (uint64_t word = start / 4; 4 * word < start + r->bytes; word++) {
+            if (r->reads && !(r->step->in->flags & F_UNUSED))
+                *sees_until = MAX(*sees_until, map_get(&order->signals, word));
+            if (r->writes)
+                *map_at(&order->signals, word) = ++order->now;
+        }
     }
 }
 
@@ -140,10 +151,17 @@ uint64_t order_block_at(const struct order *order, uint64_t time) {
     return order->turns.at[low].block;
 }
 
-static bool was_fenced(const struct map *fences, uint64_t block, uint32_t thread, uint64_t time) {
-    return time < map_get(fences, fence_key(block, thread)) ||
-           time < map_get(fences, fence_key(block, WHOLE_WARP + thread / LANES)) ||
-           time < map_get(fences, fence_key(block, WHOLE_BLOCK));
+/* A fence counts only if it came before the flag that was seen. */
+static bool was_fenced(const struct fences *fences, uint64_t block, uint32_t thread, uint64_t time,
+                       uint64_t sees_until) {
+    const uint32_t fencers[] = {thread, WHOLE_WARP + thread / LANES, WHOLE_BLOCK};
+    for (size_t i = 0; i < COUNT(fencers); i++) {
+        uint64_t known = map_get(&fences->by_key, fence_key(block, fencers[i]));
+        const struct fence *last = known ? &fences->list.at[known - 1] : NULL;
+        if (last && time < (last->passed_at < sees_until ? last->covers : last->covered_before))
+            return true;
+    }
+    return false;
 }
 
 bool order_precedes(const struct block_order *b, const struct warp *warp, uint32_t lane,
@@ -151,7 +169,8 @@ bool order_precedes(const struct block_order *b, const struct warp *warp, uint32
     const struct block *block = warp->block;
     const struct order *order = b->order;
     const struct warp_order *state = b->warps[warp->number];
-    bool in_sight = time < MAX(b->sees_until, state ? state->sees_until[lane] : 0);
+    uint64_t sees_until = MAX(b->sees_until, state ? state->sees_until[lane] : 0);
+    bool in_sight = time < sees_until;
     uint64_t other = time >= b->running_since ? block->number : order_block_at(order, time);
     if (other == block->number) {
         if (time < b->barrier_time || thread == warp->first_thread + lane)
@@ -160,9 +179,10 @@ bool order_precedes(const struct block_order *b, const struct warp *warp, uint32
             (time < state->all_synced || time < state->synced[lane][thread % LANES] ||
              (is_read && time < state->shuffled)))
             return true;
-        if (in_sight && was_fenced(&order->fences[true], other, thread, time))
+        if (in_sight && was_fenced(&order->fences[true], other, thread, time, sees_until))
             return true;
     }
     /* A read needs no fence after it: the thread has the value before it can send a signal. */
-    return in_sight && (is_read || was_fenced(&order->fences[false], other, thread, time));
+    return in_sight &&
+           (is_read || was_fenced(&order->fences[false], other, thread, time, sees_until));
 }

@@ -3,7 +3,8 @@
  *
  * Time is a counter that steps at every synchronisation. An earlier access precedes a thread's next
  * one if a barrier or __syncwarp has come between them, or if its thread has since passed a fence
- * and the later thread has read a flag or an atomic that was written after that.
+ * and the later thread has read a flag or an atomic that was written after that, and has not
+ * thrown the value away.
  */
 #ifndef WARPSIM_OBSERVE_RACE_ORDER_H
 #define WARPSIM_OBSERVE_RACE_ORDER_H
@@ -14,12 +15,22 @@ struct turn {
     uint64_t since, block;
 };
 
+/* The last two fences of a thread, a warp or a block: each covers the accesses before a time. */
+struct fence {
+    uint64_t passed_at, covers, covered_before;
+};
+
+struct fences {
+    VEC(struct fence) list;
+    struct map by_key;
+};
+
 /* What the blocks that can see each other's accesses have in common. */
 struct order {
     uint64_t now;
     VEC(struct turn) turns;
-    struct map fences[2]; /* for the device, and for the block */
-    struct map signals;   /* by address: when it was last written by an atomic or a flag store */
+    struct fences fences[2]; /* for the device, and for the block */
+    struct map signals;      /* by address: when it was last written by an atomic or a flag store */
 };
 
 struct block_order {

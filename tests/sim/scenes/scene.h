@@ -12,6 +12,7 @@ static int scene_count;
     int name##_added =                                                                             \
         (scene_names[scene_count] = #name, scene_functions[scene_count++] = name, 0);              \
     static void name()
+#define CHECK(fact) ((fact) ? 0 : printf("line %d: not %s\n", __LINE__, #fact))
 #define SHOW(call) printf("%s: %s\n", #call, cudaGetErrorName(call))
 
 // Device memory that starts as 0, 1, 2 ... times `step`, and is freed at the end of the scene.
@@ -24,6 +25,7 @@ template <class T> struct Buffer {
             values[i] = (T)(i * step);
         cudaMalloc(&at, count * sizeof(T));
         cudaMemcpy(at, values, count * sizeof(T), cudaMemcpyHostToDevice);
+        cudaStreamSynchronize(0);
         delete[] values;
     }
     ~Buffer() {
