@@ -39,7 +39,7 @@ $(SIM_RUNTIMES): $(SIM_CUDA) $(SIM_BUILD)/libwarpsim.a
 	    -o $@.$$$$ $^ -pthread -ldl -lm && mv $@.$$$$ $@
 
 $(SIM_BUILD)/exec/alu_%.o: SIM_EXTRA = -frounding-math
-$(addprefix $(SIM_BUILD)/,exec/lanes.o exec/collective.o observe/race/history.o): SIM_EXTRA = $(SIM_VECTORS)
+$(addprefix $(SIM_BUILD)/,exec/lanes.o exec/collective.o exec/matrix.o observe/race/history.o): SIM_EXTRA = $(SIM_VECTORS)
 $(addprefix $(SIM_BUILD)/exec/,run.o access.o): SIM_EXTRA = -O3
 $(SIM_BUILD)/exec/scalar.o: SIM_EXTRA = -frounding-math -O3
 $(SIM_BUILD)/%.o: sim/%.c $(SIM_HEADERS)

@@ -122,11 +122,12 @@ static bool fits(const struct request *r, uint64_t address) {
 }
 
 /* Takes the lanes of `left` that lie in the object and within a pattern's reach. */
-static void learn_pattern(struct request *r, uint32_t left, uint64_t first) {
+static void learn_pattern(struct request *r, uint32_t left, const uint64_t *addresses) {
+    uint64_t first = addresses[first_lane(left)];
     struct pattern p = {.rising = true};
     int32_t step = 0;
     EACH_LANE (lane, left) {
-        uint64_t address = address_of(r->step, lane);
+        uint64_t address = addresses[lane];
         if (!fits(r, address) || llabs((int64_t)(address - first)) >= 1 << 30)
             continue;
         int32_t before = step;
@@ -187,8 +188,11 @@ static __attribute__((noinline)) void serve_afresh(struct request *r, const stru
     r->reads = in->op != OP_ST;
     r->writes = in->op != OP_LD;
     r->is_first = true;
+    uint64_t addresses[LANES];
+    EACH_LANE (lane, s->mask)
+        addresses[lane] = address_of(s, lane);
     for (uint32_t left = s->mask; left && !worker_of(s)->stopped; left &= ~r->mask) {
-        uint64_t address = address_of(s, first_lane(left));
+        uint64_t address = addresses[first_lane(left)];
         r->in = NULL;
         r->object = object_at(s, address);
         if (!fits(r, address)) {
@@ -198,7 +202,7 @@ static __attribute__((noinline)) void serve_afresh(struct request *r, const stru
                 lane_set(s->frame, in->dst[i], first_lane(left), 0);
             continue;
         }
-        learn_pattern(r, left, address);
+        learn_pattern(r, left, addresses);
         r->is_simple_load = in->op == OP_LD && in->results == 1 && !r->object.stride &&
                             !(in->flags & F_STRONG) && r->bytes == (in->dst[0] & IS_WIDE ? 8 : 4);
         r->in = r->object.space == SPACE_LOCAL ? NULL : in; /* a frame does not last */
@@ -209,6 +213,25 @@ static __attribute__((noinline)) void serve_afresh(struct request *r, const stru
         r->is_first = false;
     }
     r->is_first = true;
+}
+
+void access_read(const struct step *s, const uint64_t *addresses, uint32_t bytes,
+                 const uint8_t **places) {
+    struct request r = {
+        .step = s, .block = s->warp->block, .bytes = bytes, .reads = true, .is_first = true};
+    for (uint32_t left = s->mask; left && !worker_of(s)->stopped; left &= ~r.mask) {
+        uint64_t address = addresses[first_lane(left)];
+        r.object = object_at(s, address);
+        r.mask = left & -left;
+        if (!fits(&r, address)) {
+            miss(&r, address);
+            continue;
+        }
+        learn_pattern(&r, left, addresses);
+        EACH_LANE (lane, announce(&r) ? r.mask : 0)
+            places[lane] = place_of(&r, lane);
+        r.is_first = false;
+    }
 }
 
 void run_memory(const struct step *s) {

@@ -24,6 +24,9 @@ static uint64_t real_to_integer(double value, enum type to, enum type from) {
 
 static double integer_to_real(uint64_t bits, enum type to, enum type from) {
     long double exact = is_signed(from) ? (long double)(int64_t)bits : (long double)bits;
+    if (to == TY_BF16 && (double)exact != exact) /* so that a second rounding sees no false tie */
+        return is_signed(from) ? (double)((int64_t)(bits >> 12 << 12 | 0x800))
+                               : (double)(bits >> 12 << 12 | 0x800);
     return to == TY_F32 ? (float)exact : (double)exact;
 }
 
@@ -42,7 +45,21 @@ static uint64_t convert(const struct inst *in, uint64_t bits, enum type to) {
     return real_bits(in->flags & F_INTEGRAL ? nearbyint(value) : value, to, in);
 }
 
+/* A float with 10 bits of fraction. */
+static uint64_t to_tf32(const struct inst *in, uint32_t bits) {
+    uint32_t half = in->flags & F_TIES_AWAY ? 0x1000 : 0xfff + (bits >> 13 & 1);
+    if (bits << 1 > 0xff000000u)
+        return 0x7fffe000;
+    if ((in->flags & F_RELU) && bits >> 31)
+        return 0;
+    return (bits + (in->rounding == ROUND_ZERO ? 0 : half)) & ~0x1fffu;
+}
+
 void alu_convert(const struct inst *in, struct lane_values *v) {
+    if (in->mode == MODE_TF32) {
+        v->dst[0] = to_tf32(in, (uint32_t)v->src[0]);
+        return;
+    }
     v->dst[0] = convert(in, v->src[0], element_of(in->type));
     if (is_pair(in->type))
         v->dst[0] = v->dst[0] << 16 | convert(in, v->src[1], element_of(in->type));

@@ -22,7 +22,7 @@ static void collect(const struct step *s, operand o, uint32_t *to) {
 static void join(struct waiting *m, const struct step *s) {
     const struct inst *in = s->in;
     m->lanes |= s->mask;
-    m->by_op[in->op - OP_SHFL] |= s->mask;
+    m->by_op[in->op - OP_SHFL] |= in->flags & F_ALIGNED ? 0 : s->mask;
     collect(s, in->src[in->sources - 1], m->members);
     collect(s, in->src[0], m->value);
     if (in->op == OP_MATCH)
@@ -106,6 +106,8 @@ static void compare_lanes(const struct waiting *m, const struct step *s) {
 
 static uint32_t ready_lanes(const struct waiting *m, const struct step *s, bool force) {
     uint32_t away = s->warp->alive & ~m->by_op[s->in->op - OP_SHFL], ready = s->mask, strangers = 0;
+    if (s->in->flags & F_ALIGNED) /* a matrix instruction needs all 32 lanes in this very place */
+        away = ~s->mask;
     for (uint32_t lane = 0; lane < LANES; lane++) {
         ready &= ~((uint32_t)((m->members[lane] & away) != 0) << lane);
         strangers |= ~m->members[lane] & LANE_BIT(lane);

@@ -85,6 +85,10 @@ struct listener {
     /* Only some lanes take a branch, a call or a return. */
     void (*diverged)(const struct own *, const struct step *);
     void (*fenced)(const struct own *, const struct step *);
+    /* `value` is the offset of the action's mbarrier in shared memory, or else its operand. A test
+     * is announced only when it succeeds. */
+    void (*signalled)(const struct own *, const struct step *, uint32_t lane, enum async_action,
+                      uint32_t value);
     void (*barrier_reached)(const struct own *, const struct step *);
     /* Before the threads go on. `stuck`: not all have come, and a GPU would hang. */
     void (*barrier_opens)(const struct own *, struct block *, uint32_t barrier, bool stuck);

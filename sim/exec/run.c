@@ -86,7 +86,7 @@ static inline void run_vector(const struct frame *frame, const struct inst *in, 
 
 /* Sends the step's lanes on to the branch's target, and leaves the rest behind it. */
 static void take_branch(const struct step *s, struct path *path, bool yields) {
-    if (s->mask != path->mask)
+    if (s->mask != path->mask && !(s->in->flags & F_BULK))
         ANNOUNCE(&s->warp->block->audience, diverged, s);
     struct path *taken = path_split(s->warp, path, s->mask);
     taken->pc = s->in->target;

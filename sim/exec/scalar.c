@@ -1,7 +1,10 @@
 #include "exec/scalar.h"
 
 #include "exec/alu.h"
+#include "exec/async.h"
+#include "exec/matrix.h"
 #include "exec/report.h"
+#include "exec/texture.h"
 #include "exec/worker.h"
 
 #include <fenv.h>
@@ -121,6 +124,22 @@ void run_other(const struct step *s) {
     case OP_MEMBAR:
     case OP_FENCE:
         ANNOUNCE(&block->audience, fenced, s);
+        break;
+    case OP_STAGE:
+    case OP_REARRANGE:
+    case OP_MMA:
+    case OP_UNSTAGE:
+        run_matrix(s);
+        break;
+    case OP_ASYNC:
+        run_async(s);
+        break;
+    case OP_TEX:
+        block->executed += 4 * count_lanes(s->mask);
+        run_texture(s);
+        break;
+    case OP_SURFACE:
+        run_surface(s);
         break;
     case OP_TRAP:
     case OP_BRKPT:

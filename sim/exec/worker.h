@@ -15,6 +15,7 @@ struct worker {
     struct frame_pool frames;
     struct request *requests; /* by a memory instruction's `target` */
     VEC(struct printed) printed;
+    uint8_t (*stages)[STAGE_BYTES]; /* of matrix instructions: for sources, and for results */
 
     /* Signs that its threads only wait for each other. */
     uint64_t idle_polls, last_polled;

@@ -6,6 +6,7 @@
 #include "include/libwarpsim/card.h"
 #include "machine/guard.h"
 #include "machine/journal.h"
+#include "machine/texture.h"
 
 /* Why a launch stopped early. */
 enum fault {
@@ -37,6 +38,7 @@ struct sim {
     struct guards guards;
     struct device devices[MAX_GPUS];
     VEC(struct image *) images;
+    VEC(struct texture) textures;
     struct audience *audience;
     struct waiting_work *first_waiting, *last_waiting; /* see schedule/queue.c */
     const struct transfer *running_copy;               /* so that a fault in it can be explained */

@@ -9,6 +9,7 @@ struct launch_request {
     struct program *program; /* the kernel's, for the stream's device */
     uint32_t grid[3], block[3], dynamic_shared;
     bool cooperative;
+    uint64_t overlaps; /* the number of a launch before it in its stream that may not have ended */
     const uint8_t *params; /* program->param_bytes of them */
 };
 
@@ -16,7 +17,8 @@ struct launch_request {
 struct transfer {
     uint64_t to, to_pitch, to_slice, from, from_pitch, from_slice;
     uint64_t width, height, depth;
-    int value; /* of a fill */
+    int value;           /* of a fill */
+    uint8_t value_bytes; /* 2 or 4 if it is more than one */
     bool async;
 };
 
@@ -28,7 +30,29 @@ struct event {
     unsigned users;
 };
 
-enum work_kind { WORK_LAUNCH, WORK_COPY, WORK_FILL, WORK_FREE, WORK_EVENT, WORK_HOST };
+/* A library's routine, which the host's own code works out. */
+enum { MAX_ARRAYS = 5 };
+struct routine_call {
+    const char *name;
+    /* Each has `to` or `from`, or both if it is updated; or neither. */
+    struct transfer arrays[MAX_ARRAYS];
+    const char *roles[MAX_ARRAYS];
+    /* `data` has the start of each array. */
+    void (*run)(const void *arguments, uint8_t *const *data);
+    uint64_t arguments[20];
+    uint64_t flops;
+    enum type type; /* of the values that it multiplies */
+};
+
+enum work_kind {
+    WORK_LAUNCH,
+    WORK_COPY,
+    WORK_FILL,
+    WORK_FREE,
+    WORK_EVENT,
+    WORK_HOST,
+    WORK_ROUTINE
+};
 
 struct work {
     enum work_kind kind;
@@ -39,6 +63,7 @@ struct work {
         struct transfer transfer;
         struct allocation *allocation; /* to free */
         struct event *event;
+        struct routine_call routine;
         /* Something outside the simulation, which holds up its stream until queue_finish. */
         struct outside_work {
             void (*start)(const struct work *work);

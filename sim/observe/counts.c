@@ -43,8 +43,9 @@ static enum verdict global_read(const struct own *own, struct request *r) {
     struct counts *counts = counts_at(own, r->step);
     if (r->object.allocation->origin == FROM_CONSTANT)
         return GO_ON;
-    counts->ld_requests += r->is_first;
-    counts->ld_sectors += sectors_of(r);
+    counts->ld_requests += r->is_first && counts_as(r, ROW_BYTES);
+    counts->ld_sectors += counts_as(r, SECTOR_BYTES) ? sectors_of(r) : 0;
+    counts->async_bytes += r->step->in->flags & F_ASYNC ? bytes_asked(r) : 0;
     counts->ld_bytes += bytes_asked(r);
     return GO_ON;
 }
@@ -53,8 +54,9 @@ static enum verdict global_write(const struct own *own, struct request *r) {
     struct counts *counts = counts_at(own, r->step);
     if (r->reads)
         return count_atomic(own, r);
-    counts->st_requests += r->is_first;
-    counts->st_sectors += sectors_of(r);
+    counts->st_requests += r->is_first && counts_as(r, ROW_BYTES);
+    counts->st_sectors += counts_as(r, SECTOR_BYTES) ? sectors_of(r) : 0;
+    counts->async_bytes += r->step->in->flags & F_ASYNC ? bytes_asked(r) : 0;
     counts->st_bytes += bytes_asked(r);
     return GO_ON;
 }
@@ -63,7 +65,7 @@ static enum verdict shared_access(const struct own *own, struct request *r) {
     struct counts *counts = counts_at(own, r->step);
     if (r->reads && r->writes)
         return count_atomic(own, r);
-    counts->shared_requests += r->is_first;
+    counts->shared_requests += r->is_first && counts_as(r, ROW_BYTES);
     counts->bank_conflicts += bank_conflicts(r);
     return GO_ON;
 }
@@ -97,6 +99,7 @@ static void add_to_launch(const struct tallies *tallies, struct launch *launch) 
         launch->lines[in->line].warp_instructions += warps;
         launch->lines[in->line].thread_instructions += threads;
         launch->lines[in->line].flops += threads * in->flops;
+        launch->lines[in->line].matrix_products += in->op == OP_MMA ? warps : 0;
     }
 }
 

@@ -104,9 +104,21 @@ static void exited(const struct own *own, const struct step *s) {
 
 static void bad_members(const struct own *own, const struct step *s, uint32_t lane,
                         uint32_t members, uint32_t missing) {
-    (void)own;
-    if (!report_is_wanted(s->warp->block, KIND_BARRIER_DIVERGENCE, s->in->line))
+    struct divergence *d = own->for_block;
+    bool is_matrix = s->in->flags & F_ALIGNED;
+    if ((is_matrix && d->reported) ||
+        !report_is_wanted(s->warp->block, KIND_BARRIER_DIVERGENCE, s->in->line))
         return;
+    if (is_matrix) {
+        d->reported = true;
+        finding_fix(
+            report_at(s->warp->block, KIND_BARRIER_DIVERGENCE, s->in->line,
+                      "%s reaches this matrix instruction, but lane %u of its warp does not",
+                      lane_name(s->warp, lane).text, first_lane(missing)),
+            "All 32 lanes work on one tile together. Let the condition depend on the warp "
+            "and not on the thread, and make the block a multiple of 32 threads.");
+        return;
+    }
     struct finding *f = report_at(
         s->warp->block, KIND_BARRIER_DIVERGENCE, s->in->line,
         "%s calls a warp function with the mask 0x%08x, %s lane %u%s",

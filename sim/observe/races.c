@@ -5,6 +5,7 @@
  * the launch again in order, and then all blocks share one.
  */
 #include "observe/chunk_table.h"
+#include "observe/race/flights.h"
 #include "observe/race/shared.h"
 
 struct chunk {
@@ -24,6 +25,7 @@ struct races {
     struct past *past, own_past;
     struct block_order order;
     struct shared_watch shared;
+    struct flights flights;
 };
 
 static void check_global(struct races *races, const struct request *r) {
@@ -43,6 +45,8 @@ static __attribute__((noinline)) enum verdict on_access(const struct own *own, s
     uint32_t flags = r->step->in->flags;
     if (flags & F_RELEASE)
         order_fence(&races->order, r->step, r->mask, flags & F_BLOCK_SCOPE);
+    if (!r->object.allocation && races->flights.targets)
+        flights_check(&races->flights, &races->order, r);
     if (!r->object.allocation)
         shared_check(&races->shared, &races->order, r);
     else if (r->object.allocation->origin != FROM_CONSTANT)
@@ -55,7 +59,7 @@ static __attribute__((noinline)) enum verdict on_access(const struct own *own, s
 /* The commonest access of all. */
 static enum verdict shared_read(const struct own *own, struct request *r) {
     struct races *races = own->for_block;
-    if (r->step->in->flags & (F_RELEASE | F_STRONG | F_VOLATILE))
+    if ((r->step->in->flags & (F_RELEASE | F_STRONG | F_VOLATILE)) || races->flights.targets)
         return on_access(own, r);
     shared_check(&races->shared, &races->order, r);
     return GO_ON;
@@ -67,6 +71,12 @@ static struct block_order *order_of(const struct own *own) {
 
 static void fenced(const struct own *own, const struct step *s) {
     order_fence(order_of(own), s, s->mask, s->in->flags & F_BLOCK_SCOPE);
+}
+
+static void signalled(const struct own *own, const struct step *s, uint32_t lane,
+                      enum async_action action, uint32_t value) {
+    struct races *races = own->for_block;
+    flights_signal(&races->flights, &races->order, s, lane, action, value);
 }
 
 static void lanes_met(const struct own *own, const struct meeting *m) {
@@ -106,6 +116,7 @@ static void block_starts(const struct own *own, struct block *block) {
     struct races *races = own->for_block;
     chunk_table_clear(&races->own_past.chunks);
     order_block_starts(&races->order, block);
+    flights_start(&races->flights, block->launch);
     shared_settle(&races->shared);
 }
 
@@ -126,6 +137,7 @@ static void block_dropped(const struct own *own, struct block *block, bool keep)
     struct races *races = own->for_block;
     past_free(&races->own_past);
     order_free_block(&races->order);
+    flights_free(&races->flights);
     shared_watch_free(&races->shared);
 }
 
@@ -146,6 +158,7 @@ const struct listener races_listener = {
                [SHARED_READ] = shared_read,
                [SHARED_WRITE] = on_access},
     .fenced = fenced,
+    .signalled = signalled,
     .lanes_met = lanes_met,
     .barrier_reached = barrier_reached,
     .barrier_opens = barrier_opens,

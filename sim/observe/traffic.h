@@ -29,4 +29,10 @@ static inline uint32_t bank_conflicts(struct request *r) {
     return cost_of(r, count_conflicts, 4);
 }
 
+/* A bulk copy runs here in pieces of 16 bytes, and on a GPU in whole lines of the cache. So a piece
+ * counts only where it starts a `unit`. */
+static inline bool counts_as(const struct request *r, uint32_t unit) {
+    return !(r->step->in->flags & F_BULK) || r->first % unit == 0;
+}
+
 #endif

@@ -204,6 +204,7 @@ void program_free(struct program *p) {
     RELEASE(p->constants);
     RELEASE(p->routines);
     RELEASE(p->calls);
+    RELEASE(p->matrices);
     RELEASE(p->lines);
     RELEASE(p->shared);
     RELEASE(p->unsupported);

@@ -17,7 +17,7 @@ struct symbol {
     uint64_t hash, value;
     enum symbol_kind kind;
     uint32_t size;
-    bool wide;
+    bool wide, is_predicate;
     size_t hidden; /* the outer symbol of this name, as index + 1 */
 };
 
@@ -61,6 +61,7 @@ void require_function(struct decoder *d, uint32_t function);
 
 /* operands.c */
 operand constant(struct decoder *d, uint64_t value);
+operand read_special(struct decoder *d, uint32_t special, int64_t offset, bool wide);
 operand parse_source(struct decoder *d, enum type type);
 void parse_sources(struct decoder *d, struct inst *in);
 void parse_results(struct decoder *d, struct inst *in);
@@ -71,6 +72,10 @@ void emit(struct decoder *d, struct inst in);
 
 /* instruction.c */
 void parse_instruction(struct decoder *d);
+
+/* lower.c: decodes an instruction that becomes several. False, with nothing read, for any other and
+ * for a form that it lacks. */
+bool lower_instruction(struct decoder *d, operand guard);
 
 /* mnemonic.c: fills in the opcode and modifiers; false if any is unknown. */
 bool parse_mnemonic(struct lexer *lx, struct inst *in);

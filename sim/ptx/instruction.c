@@ -134,6 +134,8 @@ void parse_instruction(struct decoder *d) {
         if (in.guard & IS_WIDE)
             lex_fail(lx, "a guard must be a predicate register");
     }
+    if (lower_instruction(d, in.guard))
+        return;
     const char *text = lx->token.text;
     size_t first = p->code.count;
     d->unknown = !parse_mnemonic(lx, &in);

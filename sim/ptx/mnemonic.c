@@ -39,12 +39,15 @@ static const struct modifier {
     {".const", SET_SPACE, SPACE_CONST},
     {".shared", SET_SPACE, SPACE_SHARED},
     {".shared::cta", SET_SPACE, SPACE_SHARED},
+    {".shared::cluster", SET_SPACE, SPACE_SHARED},
     {".local", SET_SPACE, SPACE_LOCAL},
     {".param", SET_SPACE, SPACE_PARAM},
     {".param::entry", SET_SPACE, SPACE_PARAM},
     {".param::func", SET_SPACE, SPACE_PARAM},
     {".v2", SET_ELEMENTS, 2},
     {".v4", SET_ELEMENTS, 4},
+    {".rna", SET_FLAG, F_TIES_AWAY},
+    {".mbarrier_init", SET_MODE, MODE_PROXY},
     {".ftz", SET_FLAG, F_FTZ},
     {".sat", SET_FLAG, F_SAT},
     {".approx", SET_FLAG, F_APPROX},
@@ -63,9 +66,10 @@ static const struct modifier {
 
 /* Defaults, and hints about caches: none changes a result. */
 static bool is_harmless(struct token word) {
-    static const char *const names[] = {
-        ".sync", ".wrap", ".full", ".noftz", ".weak", ".gpu", ".sys", ".gl", ".sc", ".nc",
-        ".ca",   ".cg",   ".cs",   ".lu",    ".cv",   ".wb",  ".wt",  ".L1", ".L2"};
+    static const char *const names[] = {".sync", ".wrap",    ".full",  ".noftz", ".weak", ".gpu",
+                                        ".sys",  ".gl",      ".sc",    ".nc",    ".ca",   ".cg",
+                                        ".cs",   ".lu",      ".cv",    ".wb",    ".wt",   ".L1",
+                                        ".L2",   ".cluster", ".async", ".alias"};
     for (size_t i = 0; i < COUNT(names); i++)
         if (token_is(word, names[i]))
             return true;
@@ -122,6 +126,7 @@ bool parse_mnemonic(struct lexer *lx, struct inst *in) {
     while (in->op < OP_UNSUPPORTED && !token_is(name, opcodes[in->op].name))
         in->op++;
     bool known = in->op != OP_UNSUPPORTED;
+    bool is_async = token_is(lx->token, ".async"); /* st.async and red.async need clusters */
     while (lx->token.kind == T_DIRECTIVE)
         known &= parse_modifier(lex_take(lx), in);
 
@@ -129,11 +134,13 @@ bool parse_mnemonic(struct lexer *lx, struct inst *in) {
         in->op = OP_SYNCWARP;
     else if (in->op == OP_BAR)
         in->flags |= F_ALIGNED;
+    else if ((in->op == OP_FENCE || in->op == OP_MEMBAR) && in->mode == MODE_PROXY)
+        *in = (struct inst){.op = OP_NOTHING, .guard = in->guard}; /* it orders no two threads */
     else if (in->op == OP_LDU)
         in->op = OP_LD;
     else if (in->op == OP_ATOM || in->op == OP_RED)
         in->flags |= F_STRONG;
-    return known;
+    return known && !is_async;
 }
 
 enum unit unit_of(enum op op) {

@@ -57,7 +57,8 @@ void declare_registers(struct decoder *d) {
     }
     do {
         struct token name = lex_take_kind(lx, T_WORD, "a register's name");
-        struct symbol symbol = {.kind = SYM_REGISTER, .wide = type_bits(type) == 64};
+        struct symbol symbol = {
+            .kind = SYM_REGISTER, .wide = type_bits(type) == 64, .is_predicate = type == TY_PRED};
         if (lex_accept(lx, "<")) {
             symbol.size = (uint32_t)lex_count(lx, MAX_REGISTERS);
             lex_expect(lx, ">");
@@ -78,9 +79,11 @@ operand find_register(const struct decoder *d, struct token name) {
     while (range && index >= range->size)
         range = range->hidden ? &d->symbols.at[range->hidden - 1] : NULL;
     if (range && range->kind == SYM_REGISTER && (!plain || range > plain))
-        return register_operand(range->value + index, range->wide);
+        return register_operand(range->value + index, range->wide) |
+               (range->is_predicate ? IS_PREDICATE : 0);
     if (plain && plain->kind == SYM_REGISTER)
-        return register_operand(plain->value, plain->wide);
+        return register_operand(plain->value, plain->wide) |
+               (plain->is_predicate ? IS_PREDICATE : 0);
     return 0;
 }
 

@@ -21,7 +21,7 @@ operand constant(struct decoder *d, uint64_t value) {
     return (operand)((*known - 1) * sizeof(struct constant)) | IS_PRESENT | IS_CONSTANT | IS_WIDE;
 }
 
-static operand read_special(struct decoder *d, uint32_t special, int64_t offset, bool wide) {
+operand read_special(struct decoder *d, uint32_t special, int64_t offset, bool wide) {
     operand result = new_register(d, wide);
     emit(d, (struct inst){.op = OP_SPECIAL,
                           .flags = F_SYNTHETIC,

@@ -2,6 +2,7 @@
 #ifndef WARPSIM_PROGRAM_H
 #define WARPSIM_PROGRAM_H
 
+#include "ptx/matrix.h"
 #include "ptx/module.h"
 
 /* Name, PTX spelling, unit, most results, fewest and most sources. */
@@ -85,6 +86,14 @@
     X(FENCE, "fence", OTHER, 0, 0, 0)                                                              \
     X(NANOSLEEP, "nanosleep", OTHER, 0, 1, 1)                                                      \
     X(PREFETCH, "prefetch", OTHER, 0, 1, 1)                                                        \
+    X(NOTHING, "", OTHER, 0, 0, 0)                                                                 \
+    X(STAGE, "", OTHER, 0, 0, 0)                                                                   \
+    X(REARRANGE, "", OTHER, 0, 0, 0)                                                               \
+    X(MMA, "", OTHER, 0, 0, 0)                                                                     \
+    X(UNSTAGE, "", OTHER, 0, 0, 0)                                                                 \
+    X(ASYNC, "", OTHER, 0, 0, 0)                                                                   \
+    X(TEX, "", OTHER, 0, 0, 0)                                                                     \
+    X(SURFACE, "", OTHER, 0, 0, 0)                                                                 \
     X(TRAP, "trap", OTHER, 0, 0, 0)                                                                \
     X(BRKPT, "brkpt", OTHER, 0, 0, 0)                                                              \
     X(UNSUPPORTED, "", OTHER, 0, 0, 0)
@@ -116,7 +125,8 @@ enum unit {
     X(ECR, "ecr") X(RC16, "rc16") X(FINITE, "finite") X(INFINITE, "infinite") X(NUMBER, "number") \
     X(NOTANUMBER, "notanumber") X(NORMAL, "normal") X(SUBNORMAL, "subnormal") X(TO, "to") \
     X(UP, "up") X(DOWN, "down") X(BFLY, "bfly") X(IDX, "idx") X(ALL, "all") X(ANY, "any") \
-    X(UNI, "uni") X(BALLOT, "ballot") X(WARP, "warp") X(ARRIVE, "arrive") X(RED, "red")
+    X(UNI, "uni") X(BALLOT, "ballot") X(WARP, "warp") X(ARRIVE, "arrive") X(RED, "red") \
+    X(TF32, "tf32") X(PROXY, "proxy")
 /* clang-format on */
 
 /* How an atomic, a reduction or a comparison combines two values. */
@@ -130,6 +140,26 @@ enum unit {
 #define COMBINER_ENUM(name, text) BY_##name,
 enum mode { MODE_NONE, MODES(MODE_ENUM) };
 enum combiner { BY_NONE, COMBINERS(COMBINER_ENUM) };
+/* The modes of OP_ASYNC. From TIE on they act on an mbarrier, and PHASE_ENDS is only announced. */
+enum async_action {
+    ASYNC_COMMIT,
+    ASYNC_DRAIN, /* until no more than so many groups are left */
+    ASYNC_BULK,  /* a bulk copy starts */
+    ASYNC_TIE,   /* the phase waits for the thread's copies so far */
+    ASYNC_ARRIVE,
+    ASYNC_DROP,
+    ASYNC_DELIVER, /* bytes, for which EXPECT makes the phase wait */
+    ASYNC_EXPECT,
+    ASYNC_TEST,
+    ASYNC_PHASE_ENDS
+};
+enum { MBARRIER_COUNT_BITS = 20, MBARRIER_PHASE_AT = 63 };
+
+/* OP_TEX and OP_SURFACE have their dimensions, or CUBE_MAP, in `target`. In `offset` the first has
+ * the channel that it gathers, or -1, and the second its bytes; its mode is one of these. */
+enum { CUBE_MAP = 4 };
+enum { OUTSIDE_TRAP, OUTSIDE_CLAMP, OUTSIDE_ZERO };
+
 enum rounding { ROUND_NEAREST, ROUND_ZERO, ROUND_DOWN, ROUND_UP };
 
 enum special {
@@ -175,13 +205,16 @@ enum flag {
     F_UNUSED = 1 << 15,    /* nothing reads the result */
     F_COPY = 1 << 16,      /* a load that is one piece of a copied struct */
     F_SYNTHETIC = 1 << 17, /* added by the decoder, so not counted */
+    F_ASYNC = 1 << 28,     /* a load or a store of an asynchronous copy */
+    F_BULK = 1 << 29,      /* part of a loop that copies for one thread, piece by piece */
+    F_TIES_AWAY = 1 << 30,
 };
 
 /* An operand is a row of 32 lanes: its byte offset in the frame or among the constants, plus these
  * bits. 0 is no operand. Predicates are narrow rows of 0 and 1. Until registers are compacted, a
  * register's offset is its number times ROW_BYTES. */
 typedef uint32_t operand;
-enum { IS_CONSTANT = 1, IS_WIDE = 2, IS_NEGATED = 4, IS_PRESENT = 8 };
+enum { IS_CONSTANT = 1, IS_WIDE = 2, IS_NEGATED = 4, IS_PRESENT = 8, IS_PREDICATE = 16 };
 enum { ROW_BYTES = 4 * LANES, MAX_RESULTS = 4, MAX_SOURCES = 5 };
 
 static inline uint32_t operand_offset(operand o) {
@@ -202,7 +235,8 @@ typedef void vector_routine(void *result, const void *a, const void *b, const vo
 
 struct inst {
     vector_routine *vector;
-    uint8_t unit, op, results, sources, flops;
+    uint16_t flops;
+    uint8_t unit, op, results, sources;
     uint8_t type, source_type; /* the first type written, and the second or else the first */
     uint8_t mode, combiner, rounding, space, elements;
     uint32_t flags;
@@ -252,8 +286,9 @@ struct program {
     VEC(struct source_line) lines;
     VEC(struct shared_variable) shared; /* by window */
     VEC(char *) unsupported;
+    VEC(struct matrix_form) matrices;
     uint32_t shared_bytes, param_bytes, request_slots;
-    bool has_fences;
+    bool has_fences, has_async_copies, waits_for_launch;
     bool bound; /* see exec/bind.c */
 };
 

@@ -152,6 +152,7 @@ static void work(struct thread *thread) {
     struct launch *launch = w->launch;
     size_t request_bytes = launch->program->request_slots * sizeof *w->requests;
     w->requests = memset(xaligned(request_bytes), 0, request_bytes);
+    w->stages = launch->program->matrices.count ? xaligned(2 * sizeof *w->stages) : NULL;
     w->frames = frame_pool_new(launch->program, launch->sim->settings.vectors);
     (is_side_by_side(launch) ? run_side_by_side : run_in_order)(thread);
     if (w->start_again || w->fault)
@@ -259,6 +260,7 @@ static void thread_free(struct thread *thread, bool keep) {
     RELEASE(thread->summaries);
     frame_pool_free(&thread->worker.frames);
     free(thread->worker.requests);
+    free(thread->worker.stages);
 }
 
 bool grid_attempt(struct launch *launch) {

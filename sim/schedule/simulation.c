@@ -42,6 +42,7 @@ void sim_free(struct sim *sim) {
     }
     audience_end(sim->audience);
     images_free(sim);
+    RELEASE(sim->textures);
     guards_end(&sim->guards);
     timeline_end(&sim->timeline);
     memory_end(&sim->memory);

@@ -136,8 +136,25 @@ def warp_forms():
     yield ("fns.b32 %0, %1, %2, -2", "u32", ["u32", "lane"])
 
 
+def narrow_real_forms():
+    for whole, rounding in product(INTEGERS, ROUNDINGS):
+        yield (f"cvt.{rounding}.bf16.{whole}", "bf16", [whole])
+        yield (f"cvt.{rounding}i.{whole}.bf16", whole, ["bf16"])
+    yield from ((f"cvt.{r}i.bf16.bf16", "bf16", ["bf16"]) for r in ROUNDINGS)
+    for to, source in ("bf16", "f64"), ("bf16", "f16"), ("f16", "bf16"):
+        yield (f"cvt.rn.{to}.{source}", to, [source])
+    yield ("cvt.f64.bf16", "f64", ["bf16"])
+    for test in ORDERED + UNORDERED:
+        yield (f"setp.{test}.bf16 p, %1, %2; selp.u32 %0, 1, 0, p", "u32", ["bf16", "bf16"])
+    yield from ((f"set.ge.{to}.bf16x2", to, ["bf16x2", "bf16x2"]) for to in ["u32", "bf16x2"])
+    yield from (plain(name, "bf16", 2) for name in ["min.NaN", "max.NaN"])
+    yield from ((f"cvt.{r}.tf32.f32", "f32", ["number32"]) for r in ["rna", "rn", "rz"])
+    yield ("elect.sync %0|p, -1; @p add.u32 %0, %0, %1", "u32", ["u32"])
+
+
 def all_forms():
     families = integer_forms, bit_forms, real_forms, conversion_forms, comparison_forms, warp_forms
+    families += (narrow_real_forms,)
     return list({form[0]: form for family in families for form in family()}.values())
 
 

@@ -19,6 +19,11 @@ for first in $(seq 1000 100 2100); do
 done
 python3 "$here/ptx_forms.py" >forms.cu
 record forms -arch=sm_90 forms.cu &
+python3 "$here/matrix_forms.py" >matrices.cu
+record matrices -arch=sm_90 matrices.cu &
+for name in async textures graphs blas; do
+    record "$name" -arch=sm_90 "$here/scenes/$name.cu" -lcublas -lcurand &
+done
 for name in kernels runtime errors counts libraries; do
     record "$name" "${from_75[@]}" "$here/scenes/$name.cu" &
 done

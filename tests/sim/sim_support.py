@@ -3,11 +3,13 @@
 import fcntl
 import hashlib
 import json
+import re
 import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
 from harness import ROOT, run, succeed
 
 HERE = Path(__file__).parent
@@ -43,6 +45,20 @@ def build(source, *flags):
 
 def scene(name):
     return build(HERE / "scenes" / f"{name}.cu", "-fmad=false")
+
+
+def recorded(name):
+    return (HERE / "recorded" / f"{name}.out").read_text()
+
+
+def marks(file):
+    """By scene: the findings that it must get, and those that it may."""
+    found = {}
+    for number, line in enumerate((HERE / "scenes" / f"{file}.cu").read_text().splitlines(), 1):
+        if match := re.search(r"\S +// (\w+)([:?]) ([a-z-]+)$", line):
+            must, may = found.setdefault(match[1], (set(), set()))
+            (must if match[2] == ":" else may).add((match[3], number))
+    return [pytest.param(file, name, *sets, id=name) for name, sets in found.items()]
 
 
 def sanitized_root():

@@ -3,21 +3,7 @@
 import re
 
 import pytest
-from sim_support import HERE, build, scene, simulate
-
-
-def recorded(name):
-    return (HERE / "recorded" / f"{name}.out").read_text()
-
-
-def marks(file):
-    """By scene: the findings that it must get, and those that it may."""
-    found = {}
-    for number, line in enumerate((HERE / "scenes" / f"{file}.cu").read_text().splitlines(), 1):
-        if match := re.search(r"\S +// (\w+)([:?]) ([a-z-]+)$", line):
-            must, may = found.setdefault(match[1], (set(), set()))
-            (must if match[2] == ":" else may).add((match[3], number))
-    return [pytest.param(file, name, *sets, id=name) for name, sets in found.items()]
+from sim_support import HERE, build, marks, recorded, scene, simulate
 
 
 @pytest.mark.parametrize(

@@ -49,6 +49,8 @@ static inline bool is_mistake(enum kind kind) {
     X(st_bytes)                                                                                    \
     X(shared_requests)                                                                             \
     X(bank_conflicts)                                                                              \
+    X(async_bytes)                                                                                 \
+    X(matrix_products)                                                                             \
     X(atomics)                                                                                     \
     X(float_atomics)                                                                               \
     X(shuffles)                                                                                    \

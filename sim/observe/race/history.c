@@ -12,12 +12,6 @@ enum { BYTES_AT = 2, THREAD_AT = 6, LINE_AT = 16, TIME_AT = 28, MAX_LINE = 4095 
 #define LINE_OF(stamp) ((uint32_t)((stamp) >> LINE_AT) & MAX_LINE)
 #define TIME_OF(stamp) ((stamp) >> TIME_AT)
 
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__SANITIZE_ADDRESS__)
-#define WITH_BEST_VECTORS __attribute__((target_clones("avx512f", "avx2", "default")))
-#else
-#define WITH_BEST_VECTORS
-#endif
-
 static inline bool is_settled(uint64_t old, uint64_t stamp, uint64_t from, uint64_t until) {
     bool same_thread = !((old ^ stamp) & 1023 << THREAD_AT);
     return (old == 0) | ((old >= from) & ((old < until) | same_thread));

@@ -138,6 +138,16 @@ void order_acquire_all(struct block_order *b, const struct warp *warp, uint32_t 
         state_of(b, warp)->sees_until[lane] = now;
 }
 
+void order_acquire(struct block_order *b, const struct warp *warp, uint32_t lane, uint64_t time) {
+    uint64_t *until = &state_of(b, warp)->sees_until[lane];
+    *until = MAX(*until, time);
+}
+
+uint64_t order_sight(const struct block_order *b, const struct warp *warp, uint32_t lane) {
+    const struct warp_order *state = b->warps[warp->number];
+    return MAX(b->sees_until, state ? state->sees_until[lane] : 0);
+}
+
 bool order_has_fenced(const struct block_order *b, const struct warp *warp, uint32_t lanes) {
     return b->warps[warp->number] && (b->warps[warp->number]->fenced & lanes);
 }
@@ -169,7 +179,7 @@ bool order_precedes(const struct block_order *b, const struct warp *warp, uint32
     const struct block *block = warp->block;
     const struct order *order = b->order;
     const struct warp_order *state = b->warps[warp->number];
-    uint64_t sees_until = MAX(b->sees_until, state ? state->sees_until[lane] : 0);
+    uint64_t sees_until = order_sight(b, warp, lane);
     bool in_sight = time < sees_until;
     uint64_t other = time >= b->running_since ? block->number : order_block_at(order, time);
     if (other == block->number) {

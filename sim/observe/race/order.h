@@ -52,6 +52,10 @@ void order_fence(struct block_order *b, const struct step *s, uint32_t lanes, bo
 void order_signal(struct block_order *b, const struct request *r);
 void order_acquire_all(struct block_order *b, const struct warp *warp, uint32_t lanes);
 
+/* From now on the lane sees what was fenced before `time`. */
+void order_acquire(struct block_order *b, const struct warp *warp, uint32_t lane, uint64_t time);
+/* The lane sees all that was fenced before this time. */
+uint64_t order_sight(const struct block_order *b, const struct warp *warp, uint32_t lane);
 bool order_has_fenced(const struct block_order *b, const struct warp *warp, uint32_t lanes);
 uint64_t order_block_at(const struct order *order, uint64_t time);
 bool order_precedes(const struct block_order *b, const struct warp *warp, uint32_t lane,

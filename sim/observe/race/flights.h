@@ -1,0 +1,22 @@
+/* Asynchronous copies into shared memory. Their target is out of reach until a wait has covered
+ * them, and that wait is ordered before the access. */
+#ifndef WARPSIM_OBSERVE_RACE_FLIGHTS_H
+#define WARPSIM_OBSERVE_RACE_FLIGHTS_H
+
+#include "observe/race/order.h"
+
+struct flights {
+    struct target *targets; /* by word; NULL in a kernel without such copies */
+    struct sender *senders; /* by thread */
+    VEC(struct flight) all;
+    VEC(uint32_t) tied; /* to a barrier whose phase has not ended */
+    struct map phases;  /* by a barrier's offset: when its last phase ended */
+};
+
+void flights_start(struct flights *f, const struct launch *launch);
+void flights_check(struct flights *f, const struct block_order *order, const struct request *r);
+void flights_signal(struct flights *f, struct block_order *order, const struct step *s,
+                    uint32_t lane, enum async_action action, uint32_t value);
+void flights_free(struct flights *f);
+
+#endif

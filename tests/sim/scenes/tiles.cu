@@ -1,0 +1,127 @@
+// Mistakes with matrix instructions, asynchronous copies, textures and graphs, marked as in
+// mistakes.cu; and one right product, for its counts.
+#include "scene.h"
+
+#include <cuda_awbarrier_primitives.h>
+#include <cuda_pipeline.h>
+#include <mma.h>
+
+using namespace nvcuda::wmma;
+
+__global__ void product(const half *in, float *out, int stride, int lanes) {
+    fragment<matrix_a, 16, 16, 16, half, row_major> a;
+    fragment<matrix_b, 16, 16, 16, half, col_major> b;
+    fragment<accumulator, 16, 16, 16, float> sum;
+    fill_fragment(sum, 0);
+    load_matrix_sync(a, in, stride);   // odd_stride: misaligned
+    load_matrix_sync(b, in + 256, 16); // tile_past_the_end: out-of-bounds
+    if (threadIdx.x < lanes)
+        mma_sync(sum, a, b, sum);                   // half_a_warp: barrier-divergence
+    store_matrix_sync(out, sum, 16, mem_row_major); // two_warps_one_tile: global-race
+}
+
+static void multiply(int halves, int stride, int lanes, int threads = 32) {
+    Buffer<short> in(halves, 29);
+    Buffer<float> out(256);
+    product<<<1, threads>>>((half *)in.at, out, stride, lanes);
+    cudaDeviceSynchronize();
+}
+
+SCENE(right_product) {
+    multiply(512, 16, 32);
+}
+
+SCENE(odd_stride) {
+    multiply(512, 17, 32);
+}
+
+SCENE(tile_past_the_end) {
+    multiply(500, 16, 32);
+}
+
+SCENE(half_a_warp) {
+    multiply(512, 16, 16);
+}
+
+SCENE(two_warps_one_tile) {
+    multiply(512, 16, 32, 64);
+}
+
+#define KERNEL(name)                                                                               \
+    __global__ void name##_kernel(const int *in, int *out);                                        \
+    SCENE(name) {                                                                                  \
+        Buffer<int> in(256, 1), out(64);                                                           \
+        name##_kernel<<<1, 64>>>(in, out);                                                         \
+        cudaDeviceSynchronize();                                                                   \
+    }                                                                                              \
+    __global__ void name##_kernel(const int *in, int *out)
+
+KERNEL(barrier_is_no_wait) {
+    __shared__ int tile[64];
+    __pipeline_memcpy_async(tile + ME, in + ME, 4);
+    __pipeline_commit();
+    __syncthreads();
+    out[ME] = tile[ME]; // barrier_is_no_wait: shared-race
+}
+
+KERNEL(wait_is_no_barrier) {
+    __shared__ int tile[64];
+    __pipeline_memcpy_async(tile + ME, in + ME, 4);
+    __pipeline_commit();
+    __syncthreads();
+    __pipeline_wait_prior(0);
+    out[ME] = tile[ME % 32]; // wait_is_no_barrier: shared-race
+}
+
+KERNEL(one_group_too_few) {
+    __shared__ int tile[2][64];
+    for (int i = 0; i < 2; i++) {
+        __pipeline_memcpy_async(tile[i] + ME, in + ME, 4);
+        __pipeline_commit();
+    }
+    __pipeline_wait_prior(1);
+    out[ME] = tile[0][ME];
+    out[ME] += tile[1][ME]; // one_group_too_few: shared-race
+}
+
+KERNEL(bulk_without_wait) {
+    __shared__ __align__(16) int tile[64];
+    __shared__ __mbarrier_t landed;
+    if (!ME) {
+        __mbarrier_init(&landed, 1);
+        asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%2], 256;"
+                     "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes"
+                     " [%0], [%1], 256, [%2];" ::"r"((int)__cvta_generic_to_shared(tile)),
+                     "l"(in), "r"((int)__cvta_generic_to_shared(&landed))
+                     : "memory");
+    }
+    __syncthreads();
+    out[ME] = tile[ME]; // bulk_without_wait: shared-race
+}
+
+KERNEL(write_after_arriving) {
+    __shared__ int tile[64];
+    __shared__ __mbarrier_t gate;
+    if (!ME)
+        __mbarrier_init(&gate, 64);
+    __syncthreads();
+    auto token = __mbarrier_arrive(&gate);
+    tile[ME] = in[ME];
+    while (!__mbarrier_test_wait(&gate, token))
+        continue;
+    out[ME] = tile[63 - ME]; // write_after_arriving: shared-race
+}
+
+KERNEL(one_arrival_short) {
+    __shared__ __mbarrier_t gate;
+    if (!ME)
+        __mbarrier_init(&gate, 65);
+    __syncthreads();
+    auto token = __mbarrier_arrive(&gate);
+    while (!__mbarrier_test_wait(&gate, token)) // one_arrival_short: deadlock
+        continue;
+}
+
+KERNEL(cluster_barrier) {
+    asm volatile("barrier.cluster.arrive;"); // cluster_barrier: unsupported
+}
