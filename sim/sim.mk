@@ -24,7 +24,7 @@ endif
 
 # Each result gets its name only once it is whole, as another make may be about to run it.
 $(SIM_ROOT)warpsim: $(SIM_COMMAND) $(SIM_RUNTIMES)
-	@$(CC) $(SIM_CFLAGS) -o $(SIM_BUILD)/warpsim.$$$$ $(SIM_COMMAND) -ldl && \
+	@$(CC) $(SIM_CFLAGS) -o $(SIM_BUILD)/warpsim.$$$$ $(SIM_COMMAND) -ldl -lm && \
 	    mv $(SIM_BUILD)/warpsim.$$$$ $@
 	@echo 'Built ./$@'
 

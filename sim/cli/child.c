@@ -44,8 +44,11 @@ static size_t take_records(const struct options *o, struct log *log, text_buffer
         size_t known = log->findings.count;
         if (header.bytes <= MAX_RECORD_BYTES && header.bytes > input->count - at - sizeof header)
             break;
-        if (header.bytes > MAX_RECORD_BYTES ||
-            !log_add(log, header.type, input->at + at + sizeof header, header.bytes)) {
+        if (header.type == ASK_ASSEMBLER && header.bytes <= MAX_RECORD_BYTES) {
+            struct assembled answer = assemble(o, input->at + at + sizeof header, header.bytes);
+            send(fd, &answer, sizeof answer, MSG_NOSIGNAL);
+        } else if (header.bytes > MAX_RECORD_BYTES ||
+                   !log_add(log, header.type, input->at + at + sizeof header, header.bytes)) {
             PUSH(log->findings, (struct finding){.kind = KIND_CRASH,
                                                  .message = "a stray write in the host code has "
                                                             "damaged the simulator"});

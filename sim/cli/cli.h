@@ -12,13 +12,16 @@ enum { STATUS_FOUND = 1, STATUS_USAGE = 2 };
 /* options.c */
 struct options {
     struct greeting greeting;
-    const char *report;
+    const char *report, *card, *timeline;
     bool quiet, counts, clang;
     VEC(char *) compiler_flags;
     char **command; /* the program and its arguments */
 };
 struct options options_parse(int argc, char **argv);
 _Noreturn void die(int status, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* card.c: one of sim/cards by its name, or a file. */
+struct card card_read(const char *name);
 
 /* tools.c */
 /* A path below the folder that holds this command. */
@@ -27,9 +30,16 @@ char *own_file(const char *relative);
 char *find_tool(const char *name);
 /* Runs a tool and returns its status, or -1. Its stdout goes to `output`, or else to stderr. */
 int run_tool(char *const *command, text_buffer *output);
+/* The same, but it is its stderr that is kept. */
+int run_tool_for_remarks(char *const *command, text_buffer *remarks);
 
 /* compile.c: returns the program, in a folder that is removed at exit. */
 char *compile(const struct options *options, const char *source);
+/* The path of another of NVIDIA's tools, or NULL. */
+char *tool_beside_nvcc(const char *name);
+
+/* assemble.c: answers ASK_ASSEMBLER. */
+struct assembled assemble(const struct options *options, const char *question, size_t bytes);
 
 /* executable.c: the version of the runtime that the program was linked with. */
 int cuda_major_of(const char *path, const char *shown_as);
@@ -38,6 +48,7 @@ int cuda_major_of(const char *path, const char *shown_as);
 struct logged_launch {
     uint64_t seq;
     struct launch_record record;
+    struct profile_record *profile; /* with --profile */
 };
 struct logged_access {
     uint64_t launch;
@@ -68,6 +79,7 @@ struct site {
 
 struct log {
     const char *program;
+    const struct card *card;
     uint64_t seq, dropped;
     VEC(char *) texts;
     VEC(struct site) sites;
@@ -108,11 +120,17 @@ void run_child(const struct options *options, struct log *log);
 /* print.c */
 void print_finding(struct log *log, const struct finding *finding);
 void print_source(struct source source, const char *note);
+void print_wrapped(const char *label, const char *text);
 /* summary.c */
 void print_counts(struct log *log);
 
-/* report.c. Opening early refuses a bad path before the program runs. */
-void report_open(const char *path);
-void report_write(struct log *log);
+/* profile.c */
+void print_profile(struct log *log);
+/* One line that says whose time the program has seen. */
+void print_modelled(const struct log *log);
+
+/* report.c and timeline.c */
+void report_write(struct log *log, const char *path);
+void timeline_write(struct log *log, const char *path);
 
 #endif

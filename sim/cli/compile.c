@@ -49,7 +49,8 @@ static bool is_unfit(const char *nvcc) {
     return known && strcmp(noted, real) == 0;
 }
 
-static char *find_nvcc(void) {
+/* NULL if there is none. */
+static char *look_for_nvcc(void) {
     const char *chosen = getenv("NVCC");
     char *nvcc = find_tool(chosen && *chosen ? chosen : "nvcc"), *root = own_file("");
     if (!nvcc && chosen && *chosen)
@@ -70,6 +71,19 @@ static char *find_nvcc(void) {
     }
     RELEASE(pattern);
     free(root);
+    return nvcc;
+}
+
+char *tool_beside_nvcc(const char *name) {
+    char *nvcc = look_for_nvcc(), *real = nvcc ? realpath(nvcc, NULL) : NULL;
+    char *path = real ? xformat("%.*s/%s", (int)(strrchr(real, '/') - real), real, name) : NULL;
+    char *tool = path ? find_tool(path) : NULL;
+    free(nvcc), free(real), free(path);
+    return tool ? tool : find_tool(name); /* nvcc may be a script that stands elsewhere */
+}
+
+static char *find_nvcc(void) {
+    char *nvcc = look_for_nvcc();
     if (!nvcc)
         die(1, "there is no nvcc on PATH that works. Run make warpsim to install one, or use "
                "--compiler clang");
@@ -87,8 +101,9 @@ static void compile_with_nvcc(word_list *words, const struct options *options, c
     if (strpbrk(source, "$`\"\\,"))
         die(STATUS_USAGE, "nvcc cannot take a file name with any of $ ` \" \\ , in it: '%s'",
             source);
-    ADD(words, find_nvcc(), "-arch=sm_75", "-no-compress", "-lineinfo", "-g", "-Xcompiler",
-        "-fno-optimize-sibling-calls", "-c", source, "-o", object);
+    const struct card *card = &options->greeting.card;
+    ADD(words, find_nvcc(), xformat("-arch=compute_%u", card->capability), "-no-compress",
+        "-lineinfo", "-g", "-Xcompiler", "-fno-optimize-sibling-calls", "-c", source, "-o", object);
     add_user_flags(words, options);
     run_compiler(words, source);
 }

@@ -55,6 +55,8 @@ static bool add_event(struct log *log, enum record_type type, const void *record
     if (type == RECORD_LAUNCH) {
         struct logged_launch launch = {.seq = log->seq};
         TAKE(launch.record);
+        if (launch.record.time.bound >= LIMIT_COUNT || launch.record.time.cap >= CAP_COUNT)
+            return false;
         KEEP(log->launches, launch);
     } else if (type == RECORD_COPY) {
         struct logged_copy copy = {.seq = log->seq};
@@ -90,6 +92,14 @@ bool log_add(struct log *log, enum record_type type, const void *record, size_t 
         return add_finding(log, record, bytes);
     case RECORD_LINES:
         return add_lines(log, record, bytes);
+    case RECORD_PROFILE: {
+        struct profile_record profile;
+        TAKE(profile);
+        if (log->launches.count && LAST(log->launches).seq == log->seq &&
+            !LAST(log->launches).profile)
+            LAST(log->launches).profile = xcopy(&profile, sizeof profile);
+        return true;
+    }
     case RECORD_ACCESS: {
         struct logged_access access = {.launch = log->seq};
         TAKE(access.record);

@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "cli/json.h"
 
 static bool is_source(const char *path) {
     size_t length = strlen(path);
@@ -24,8 +25,13 @@ int main(int argc, char **argv) {
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     options = options_parse(argc, argv);
     const char *given = options.command[0];
+    if (options.card)
+        options.greeting.card = card_read(options.card);
+    log.card = &options.greeting.card;
     if (options.report)
-        report_open(options.report);
+        json_probe(options.report);
+    if (options.timeline)
+        json_probe(options.timeline);
     stop_catch_signals();
     if (is_source(given))
         log.program = compile(&options, given);
@@ -38,7 +44,13 @@ int main(int argc, char **argv) {
     run_child(&options, &log);
     if (options.counts)
         print_counts(&log);
+    if (options.greeting.settings.profile)
+        print_profile(&log);
+    else if (options.card && !options.quiet)
+        print_modelled(&log);
     if (options.report)
-        report_write(&log);
+        report_write(&log, options.report);
+    if (options.timeline)
+        timeline_write(&log, options.timeline);
     return verdict(&options, &log);
 }

@@ -17,6 +17,12 @@ static const char usage[] =
     "  --report FILE          write findings and counts as JSON\n"
     "  --counts               print counts per kernel and per line\n"
     "  --trace                add sample addresses to the report\n"
+    "  --card NAME            be that card, and give its modelled time: h100, h200,\n"
+    "                         a100, t4, rtx4070, or a card's file\n"
+    "  --profile              with --card: explain each kernel's time\n"
+    "  --sample               with --card: time large launches from some of their\n"
+    "                         blocks, which leaves their results unfinished\n"
+    "  --timeline FILE        with --card: write the modelled timeline for Perfetto\n"
     "  --gpus N               simulate N devices, 1 to 16\n"
     "  --no-peer              without peer access between them\n"
     "  --no-check             look for no mistakes, which is faster\n"
@@ -65,10 +71,16 @@ static void apply(struct options *o, int letter, const char *name) {
     o->counts |= letter == 'c';
     o->quiet |= letter == 'q';
     s->trace |= letter == 't';
-    s->check &= letter != 'n';
+    s->profile |= letter == 'P';
+    s->sample |= letter == 'S';
+    s->check &= letter != 'n' && letter != 'S';
     s->peer_access &= letter != 'p';
     if (letter == 'r')
         o->report = optarg;
+    else if (letter == 'K')
+        o->card = optarg;
+    else if (letter == 'T')
+        o->timeline = optarg;
     else if (letter == 'g')
         s->gpus = (int)number(name, MAX_GPUS);
     else if (letter == 'w')
@@ -91,6 +103,8 @@ struct options options_parse(int argc, char **argv) {
         {"no-peer", false, NULL, 'p'}, {"no-check", false, NULL, 'n'},
         {"quiet", false, NULL, 'q'},   {"max-instructions", true, NULL, 'm'},
         {"workers", true, NULL, 'w'},  {"vectors", true, NULL, 'v'},
+        {"card", true, NULL, 'K'},     {"profile", false, NULL, 'P'},
+        {"sample", false, NULL, 'S'},  {"timeline", true, NULL, 'T'},
         {"compiler", true, NULL, 'C'}, {"help", false, NULL, 'h'},
         {NULL, false, NULL, 0}};
     struct options o = {.greeting.card = plain_card,
@@ -111,6 +125,12 @@ struct options options_parse(int argc, char **argv) {
     }
     if (optind == argc)
         die(STATUS_USAGE, "no program given; see warpsim --help");
+    const struct settings *s = &o.greeting.settings;
+    if (!o.card && (s->profile || s->sample || o.timeline))
+        die(STATUS_USAGE, "--%s needs a card whose time to model, such as --card h100",
+            s->profile  ? "profile"
+            : s->sample ? "sample"
+                        : "timeline");
     o.command = argv + optind;
     return o;
 }

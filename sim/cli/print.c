@@ -18,7 +18,7 @@ static void print_plain(const char *text, size_t length) {
         fputc(iscntrl((unsigned char)text[i]) ? ' ' : text[i], stderr);
 }
 
-static void print_wrapped(const char *label, const char *text) {
+void print_wrapped(const char *label, const char *text) {
     size_t indent = 2 + strlen(label), column = indent;
     fprintf(stderr, "  %s", label);
     while (*text) {

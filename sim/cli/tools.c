@@ -29,13 +29,13 @@ char *find_tool(const char *name) {
     return NULL;
 }
 
-int run_tool(char *const *command, text_buffer *output) {
+static int run_reading(char *const *command, int stream, text_buffer *output) {
     int ends[2] = {-1, STDERR_FILENO}, status = 0;
     if (output && pipe2(ends, O_CLOEXEC))
         return -1;
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], stream);
     pid_t pid;
     int error = posix_spawnp(&pid, command[0], &actions, NULL, command, environ);
     posix_spawn_file_actions_destroy(&actions);
@@ -48,4 +48,12 @@ int run_tool(char *const *command, text_buffer *output) {
         close(ends[0]);
     }
     return error || waitpid(pid, &status, 0) < 0 || !WIFEXITED(status) ? -1 : WEXITSTATUS(status);
+}
+
+int run_tool(char *const *command, text_buffer *output) {
+    return run_reading(command, STDOUT_FILENO, output);
+}
+
+int run_tool_for_remarks(char *const *command, text_buffer *remarks) {
+    return run_reading(command, STDERR_FILENO, remarks);
 }

@@ -143,6 +143,7 @@ static void learn_pattern(struct request *r, uint32_t left, const uint64_t *addr
     r->first = (uint32_t)(first - r->object.base);
     r->mask = p.mask;
     r->cost = -1;
+    r->pattern_number = ++r->block->worker->patterns;
 }
 
 static bool reuse(struct request *r, const struct step *s) {

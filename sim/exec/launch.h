@@ -21,7 +21,7 @@ struct launch {
     int device;
     uint64_t workspace; /* for a cooperative launch */
     uint64_t number;    /* from 1 */
-    uint64_t blocks;
+    uint64_t blocks, blocks_run;
     uint32_t threads, warps, shared_bytes; /* of a block */
 
     /* Of this attempt. */
@@ -32,6 +32,8 @@ struct launch {
     uint32_t *reported;         /* by line, a bit for each kind of finding */
 
     enum fault fault;
+    struct launch_time time;
+    struct profile_record profile;
     struct counts *lines; /* by the program's line */
     text_buffer output, assertions;
     VEC(struct finding) findings;

@@ -15,7 +15,8 @@ static void seat(struct audience *audience, struct own own) {
 
 bool audience_add(struct audience *audience, struct sim *sim, const struct listener *listener) {
     uint32_t slot = count_lanes(audience->present);
-    if (listener->is_check && !sim->settings.check)
+    if ((listener->is_check && !sim->settings.check) ||
+        (listener->is_timer && !is_timed(&sim->card)))
         return true;
     if (slot == MAX_LISTENERS)
         return false;

@@ -45,6 +45,10 @@ enum access_kind {
 struct listener {
     /* ---- The host's side. */
     void (*moved)(const struct own *, const struct work *, const struct move *);
+    /* Just before work_done and the work's record: the place to fill in its span. */
+    void (*work_timed)(const struct own *, struct work *, struct launch *launch);
+    /* The host has waited for a clock or, with NULL, for all of a device. */
+    void (*host_waited)(const struct own *, const struct map *clock, int device);
     /* `launch` is NULL for other kinds of work. */
     void (*work_done)(const struct own *, const struct work *, const struct launch *launch);
     void (*freed)(const struct own *, struct allocation *);
@@ -103,6 +107,7 @@ struct listener {
 
     size_t sim_bytes, launch_bytes, block_bytes;
     bool is_check; /* left out when checks are off */
+    bool is_timer; /* left out on a card without figures */
 };
 
 enum { CALLBACKS = offsetof(struct listener, sim_bytes) / sizeof(void (*)(void)) };

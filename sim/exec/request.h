@@ -18,6 +18,7 @@ struct request {
      * began. */
     int32_t cost;
     uint32_t cost_at;
+    uint64_t pattern_number; /* no other pattern of this worker has it */
     enum access_kind kind;
     bool is_first; /* false for the further objects of an instruction whose lanes touch several */
     bool reads, writes;

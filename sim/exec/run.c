@@ -146,7 +146,7 @@ static void run_path(struct warp *warp, struct path *path, uint32_t rival) {
                 break;
             continue;
         }
-        ANNOUNCE(&block->audience, ran, &(struct stretch){warp, first, pc, all, threads});
+        ANNOUNCE(&block->audience, ran, &(struct stretch){warp, first, pc, all, threads, true});
         path->pc = pc;
         if (in->unit != UNIT_BRANCH) {
             block->executed += threads / 2;
@@ -165,7 +165,7 @@ static void run_path(struct warp *warp, struct path *path, uint32_t rival) {
     } while (code[pc].rank < rival);
     block->executed += pc - counted;
     if (pc != first)
-        ANNOUNCE(&block->audience, ran, &(struct stretch){warp, first, pc, all, threads});
+        ANNOUNCE(&block->audience, ran, &(struct stretch){warp, first, pc, all, threads, false});
     path->pc = pc;
 }
 

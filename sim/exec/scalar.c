@@ -78,7 +78,8 @@ static uint64_t uniform_special(const struct step *s, uint32_t special) {
     case SR_GRIDID:
         return launch->number;
     case SR_CLOCK:
-        return block->executed * CYCLES_PER_INSTRUCTION;
+        return is_timed(&launch->sim->card) ? s->warp->cycles
+                                            : block->executed * CYCLES_PER_INSTRUCTION;
     case SR_DYNAMIC_SHARED:
         return launch->dynamic_shared;
     case SR_TOTAL_SHARED:

@@ -21,6 +21,7 @@ struct warp {
     struct block *block;
     uint32_t number, first_thread; /* within the block */
     uint32_t alive, path_count, polls;
+    uint64_t cycles;    /* since its block began, where time is modelled */
     uint32_t followers; /* the listeners that hear each instruction, a bit for each slot */
     struct path paths[LANES];
     uint32_t thread_index[3][LANES];
@@ -63,6 +64,7 @@ struct stretch {
     struct warp *warp;
     uint32_t first, end;
     uint32_t lanes, threads; /* a mask, and its count */
+    bool jumps;              /* some of them leave by the last instruction */
 };
 
 /* Lanes that have met. Each array is by lane. */

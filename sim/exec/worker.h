@@ -14,6 +14,7 @@ struct worker {
     uint32_t number;
     struct frame_pool frames;
     struct request *requests; /* by a memory instruction's `target` */
+    uint64_t patterns;
     VEC(struct printed) printed;
     uint8_t (*stages)[STAGE_BYTES]; /* of matrix instructions: for sources, and for results */
 

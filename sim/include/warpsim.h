@@ -34,6 +34,10 @@ struct warpsim_api {
      *     "none"          takes all of them back
      */
     int (*inject)(const char *fault, double value);
+    /* The name of the card whose time is modelled, or NULL without --card. */
+    const char *(*card)(void);
+    /* The host's modelled clock. Only calls to the GPU, and waiting for it, advance it. */
+    double (*seconds)(void);
 };
 
 #endif

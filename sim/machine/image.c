@@ -103,6 +103,20 @@ struct allocation *image_variable(struct image *image, const char *name, int dev
     return !addresses || index < 0 ? NULL : memory_near(&image->sim->memory, addresses[index]);
 }
 
+/* Without an assembler, a guess: most rows are addresses and predicates, which it mostly spares. */
+static struct assembled assemble(const struct kernel *kernel, const struct program *p) {
+    enum { FEWEST = 16, MOST = 255 };
+    const struct image *image = kernel->image;
+    const struct host *host = &image->sim->journal.host;
+    const char *name = image->module->functions.at[kernel->function].name;
+    struct assembled made =
+        host->assemble ? host->assemble(host->context, image->text, name) : (struct assembled){0};
+    if (!made.registers)
+        made.registers =
+            MIN(MAX(p->routines.at[0].register_bytes / ROW_BYTES * 2 / 3, FEWEST), MOST);
+    return made;
+}
+
 struct program *kernel_program(struct kernel *kernel, int device, char *error) {
     struct image *image = kernel->image;
     if (kernel->programs[device])
@@ -110,8 +124,11 @@ struct program *kernel_program(struct kernel *kernel, int device, char *error) {
     const uint64_t *addresses = load(image, device, error);
     struct program *p =
         addresses ? program_decode(image->module, kernel->function, addresses, error) : NULL;
-    if (p)
-        PUSH(image->programs, p);
+    if (!p)
+        return NULL;
+    PUSH(image->programs, p);
+    if (is_timed(&image->sim->card))
+        p->assembled = assemble(kernel, p);
     return kernel->programs[device] = p;
 }
 

@@ -4,10 +4,21 @@
 
 #include "machine/image.h"
 
-uint32_t kernel_max_threads(const struct program *program);
+/* As the kernel's own bound allows, and as the card's registers do too. */
+uint32_t kernel_thread_bound(const struct program *program);
+uint32_t kernel_max_threads(const struct card *card, const struct program *program);
 uint32_t kernel_max_dynamic(const struct card *card, const struct kernel *kernel,
                             const struct program *program);
-uint32_t blocks_per_multiprocessor(const struct card *card, const struct program *program,
-                                   uint64_t threads, size_t dynamic_shared);
+
+struct occupancy {
+    uint32_t blocks;
+    enum cap cap;
+};
+
+/* The bytes of shared memory that a block takes from its multiprocessor. */
+uint64_t shared_taken(const struct card *card, const struct program *program,
+                      size_t dynamic_shared);
+struct occupancy occupancy_of(const struct card *card, const struct program *program,
+                              uint64_t threads, size_t dynamic_shared);
 
 #endif

@@ -42,9 +42,14 @@ struct sim {
     struct audience *audience;
     struct waiting_work *first_waiting, *last_waiting; /* see schedule/queue.c */
     const struct transfer *running_copy;               /* so that a fault in it can be explained */
+    double host_seconds; /* modelled: only calls and waits advance it */
     uint64_t launches, attempts;
     struct counts totals;
 };
+
+static inline void host_spends(struct sim *sim, double nanoseconds) {
+    sim->host_seconds += 1e-9 * nanoseconds;
+}
 
 /* Hands what the device's kernels have printed to the host. */
 void device_print(struct sim *sim, int device);

@@ -75,6 +75,7 @@ struct work {
     /* The queue fills these in: its place in its stream, and what must be over before it. */
     struct moment moment;
     const struct map *clock;
+    struct span span; /* on a card with figures, once it has run */
 };
 
 /* One row of a transfer. An allocation is NULL for plain host memory, and `from` for a fill. */

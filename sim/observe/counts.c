@@ -31,6 +31,9 @@ static void ran(const struct own *own, const struct stretch *s) {
 static enum verdict count_atomic(const struct own *own, const struct request *r) {
     struct counts *counts = counts_at(own, r->step);
     counts->atomics += count_lanes(r->mask);
+    *(r->object.allocation ? &counts->global_atomics : &counts->shared_atomics) +=
+        count_lanes(r->mask);
+    counts->atomic_conflicts += count_repeats(r);
     counts->float_atomics += is_float(r->step->in->type) ? count_lanes(r->mask) : 0;
     return GO_ON;
 }
@@ -111,6 +114,19 @@ static void block_dropped(const struct own *own, struct block *block, bool keep)
     free(tallies->lines);
 }
 
+/* Blocks that --sample skipped count like the others. */
+static void launch_ends(const struct own *own, struct launch *launch, bool keep) {
+    (void)own, (void)keep;
+    if (!launch->blocks_run || launch->blocks_run == launch->blocks)
+        return;
+    double scale = (double)launch->blocks / (double)launch->blocks_run;
+#define SCALE(name) line->name = (uint64_t)((double)line->name * scale + 0.5);
+    for (struct counts *line = launch->lines; line < launch->lines + launch->program->lines.count;
+         line++) {
+        COUNTERS(SCALE)
+    }
+}
+
 const struct listener counts_listener = {
     .block_bytes = sizeof(struct tallies),
     .block_made = block_made,
@@ -123,5 +139,6 @@ const struct listener counts_listener = {
     .barrier_reached = barrier_reached,
     .lanes_met = lanes_met,
     .printed = printed,
+    .launch_ends = launch_ends,
     .block_dropped = block_dropped,
 };

@@ -9,7 +9,9 @@
     X(unset)                                                                                       \
     X(races)                                                                                       \
     X(stream_races)                                                                                \
-    X(leaks)
+    X(leaks)                                                                                       \
+    X(time)                                                                                        \
+    X(sampled)
 
 #define DECLARE(name) extern const struct listener name##_listener;
 OBSERVERS(DECLARE)

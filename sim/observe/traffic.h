@@ -7,7 +7,12 @@
 enum { SECTOR_BYTES = 32 };
 
 uint32_t count_sectors(const struct request *r);
+/* The lanes whose address an earlier lane has too. */
+uint32_t count_repeats(const struct request *r);
 uint32_t count_conflicts(const struct request *r);
+
+/* The passes of a shared request without conflicts. */
+uint32_t fewest_passes(const struct request *r);
 
 /* A pattern costs the same wherever it starts at the same place within a `unit`. */
 static inline uint32_t cost_of(struct request *r, uint32_t (*count)(const struct request *),

@@ -73,6 +73,8 @@ static void parse_directive(struct decoder *d) {
         declare(d, what.name, (struct symbol){.kind = SYM_SHARED, .value = address});
     } else if (token_is(word, ".pragma") || token_is(word, ".callprototype") ||
                token_is(word, ".calltargets") || token_is(word, ".branchtargets")) {
+        if (lx->token.kind == T_STRING && memmem(lx->token.text, lx->token.length, "nounroll", 8))
+            d->next_flags = F_NO_UNROLL;
         while (!token_is(lx->token, ";"))
             lex_take(lx);
     } else {
@@ -146,6 +148,9 @@ static void decode_routine(struct decoder *d) {
     routine->end = (uint32_t)p->code.count;
     flow_rank(p, routine);
     usage_flag(p, routine, d->registers);
+    routine->registers = d->registers;
+    for (uint32_t pc = routine->entry; pc < routine->end; pc++)
+        PUSH(p->as_written, p->code.at[pc]);
     registers_compact(p, routine, d->registers);
 }
 
@@ -201,6 +206,7 @@ void program_free(struct program *p) {
     EACH (text, p->unsupported)
         free(*text);
     RELEASE(p->code);
+    RELEASE(p->as_written);
     RELEASE(p->constants);
     RELEASE(p->routines);
     RELEASE(p->calls);

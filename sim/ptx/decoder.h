@@ -38,6 +38,7 @@ struct decoder {
     struct map names;
     VEC(struct jump) jumps;
     uint32_t registers, line, line_flags;
+    uint32_t next_flags; /* for the next instruction alone */
     operand carry;
     bool unknown; /* the instruction in hand uses something that warpsim lacks */
 };
@@ -87,13 +88,5 @@ enum unit unit_of(enum op op);
 void flow_rank(struct program *program, const struct routine *routine);
 void usage_flag(struct program *program, const struct routine *routine, uint32_t registers);
 void registers_compact(struct program *program, struct routine *routine, uint32_t registers);
-
-static inline bool is_register(operand o) {
-    return o && !(o & IS_CONSTANT);
-}
-
-static inline uint32_t register_number(operand o) {
-    return o / ROW_BYTES;
-}
 
 #endif

@@ -19,7 +19,8 @@ void emit(struct decoder *d, struct inst in) {
         lex_fail(&d->lx, "a kernel has more than %d instructions", MAX_INSTRUCTIONS);
     in.unit = (uint8_t)unit_of(in.op);
     in.line = d->line;
-    in.flags |= d->line_flags;
+    in.flags |= d->line_flags | d->next_flags;
+    d->next_flags = 0;
     in.flops = flops_of(&in);
     p->has_fences |= in.op == OP_MEMBAR || in.op == OP_FENCE || (in.flags & F_RELEASE) ||
                      (in.unit == UNIT_BARRIER && in.sources - in.results == 2);

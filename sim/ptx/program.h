@@ -2,6 +2,7 @@
 #ifndef WARPSIM_PROGRAM_H
 #define WARPSIM_PROGRAM_H
 
+#include "include/libwarpsim/settings.h"
 #include "ptx/matrix.h"
 #include "ptx/module.h"
 
@@ -208,6 +209,8 @@ enum flag {
     F_ASYNC = 1 << 28,     /* a load or a store of an asynchronous copy */
     F_BULK = 1 << 29,      /* part of a loop that copies for one thread, piece by piece */
     F_TIES_AWAY = 1 << 30,
+    F_READ_ONLY = 1 << 26, /* a load of what the kernel never writes */
+    F_NO_UNROLL = 1 << 27, /* it begins a loop that the assembler must not unroll */
 };
 
 /* An operand is a row of 32 lanes: its byte offset in the frame or among the constants, plus these
@@ -219,6 +222,14 @@ enum { ROW_BYTES = 4 * LANES, MAX_RESULTS = 4, MAX_SOURCES = 5 };
 
 static inline uint32_t operand_offset(operand o) {
     return o & ~(uint32_t)(ROW_BYTES - 1);
+}
+
+static inline bool is_register(operand o) {
+    return o && !(o & IS_CONSTANT);
+}
+
+static inline uint32_t register_number(operand o) {
+    return o / ROW_BYTES;
 }
 
 /* Each constant is kept at both widths. */
@@ -254,6 +265,7 @@ typedef VEC(struct slice) slice_list;
 
 struct routine {
     uint32_t function, entry, end;
+    uint32_t registers; /* as the PTX has them */
     uint32_t register_bytes, area_bytes[AREA_COUNT];
     uint32_t line;
     slice_list params, results; /* in the argument area; a kernel's params, in the launch's */
@@ -279,6 +291,7 @@ enum { DYNAMIC_SHARED = 1 }; /* the window of every extern __shared__ array; 0 s
 struct program {
     const struct module *module;
     VEC(struct inst) code;
+    VEC(struct inst) as_written; /* the same, before registers are compacted and routines bound */
     VEC(struct constant) constants;
     VEC(struct routine) routines; /* the kernel comes first */
     uint32_t *routine_of;         /* by function: index + 1 */
@@ -289,6 +302,7 @@ struct program {
     VEC(struct matrix_form) matrices;
     uint32_t shared_bytes, param_bytes, request_slots;
     bool has_fences, has_async_copies, waits_for_launch;
+    struct assembled assembled;
     bool bound; /* see exec/bind.c */
 };
 

@@ -10,6 +10,7 @@
 
 enum { SPREAD_AFTER = 20000, MAX_BATCH = 256, STACK_BYTES = 256 << 10, MAX_IDLE_POLLS = 1 << 19 };
 enum { MAX_RESIDENT_BLOCKS = 256 };
+enum { SAMPLED_PARTS = 8, FEWEST_SAMPLED = 6, SAMPLE_BUDGET = 6000000 /* for each part */ };
 
 /* A host thread. The first is the caller's own; others start once there is enough work. */
 struct thread {
@@ -147,6 +148,47 @@ static void run_in_order(struct thread *thread) {
     }
 }
 
+static void refuse_to_sample(struct worker *w, struct block *block) {
+    finding_fix(report_at(block, KIND_UNSUPPORTED, 0,
+                          "--sample cannot time a launch whose blocks wait for each other"),
+                "Run it without --sample, at a smaller size.");
+    worker_fails(w, FAULT_FATAL);
+}
+
+/* Runs the first blocks of each of several even parts of the grid, until each has had its share of
+ * a budget. A launch within the budget is run whole. */
+static void run_samples(struct thread *thread) {
+    struct worker *w = &thread->worker;
+    struct launch *launch = w->launch;
+    struct block *block = add_block(thread);
+    uint64_t merged = 0, spent = 0;
+    launch->blocks_run = 0;
+    for (uint64_t part = 1; part <= SAMPLED_PARTS && !w->stopped; part++) {
+        uint64_t first = launch->blocks / SAMPLED_PARTS * (part - 1);
+        uint64_t end =
+            part < SAMPLED_PARTS ? first + launch->blocks / SAMPLED_PARTS : launch->blocks;
+        uint64_t allowed = MAX(part * SAMPLE_BUDGET, spent + SAMPLE_BUDGET / 2);
+        for (uint64_t number = first;
+             number < end && (number < first + FEWEST_SAMPLED || spent < allowed); number++) {
+            w->idle_polls = w->last_polled = w->progress = 0;
+            block_start(block, number);
+            while (!w->stopped && !block_run(block)) {
+                if (!w->stopped && !w->progress && w->idle_polls >= MAX_IDLE_POLLS)
+                    refuse_to_sample(w, block);
+                if (w->progress)
+                    w->idle_polls = w->progress = 0;
+            }
+            if (w->stopped)
+                return;
+            merger_summarise(block, &thread->summaries);
+            merger_add(&thread->grid->merger, merged, number + 1, &thread->summaries);
+            merged = number + 1;
+            spent += block->executed;
+            launch->blocks_run++;
+        }
+    }
+}
+
 static void work(struct thread *thread) {
     struct worker *w = &thread->worker;
     struct launch *launch = w->launch;
@@ -154,7 +196,10 @@ static void work(struct thread *thread) {
     w->requests = memset(xaligned(request_bytes), 0, request_bytes);
     w->stages = launch->program->matrices.count ? xaligned(2 * sizeof *w->stages) : NULL;
     w->frames = frame_pool_new(launch->program, launch->sim->settings.vectors);
-    (is_side_by_side(launch) ? run_side_by_side : run_in_order)(thread);
+    if (launch->sim->settings.sample)
+        run_samples(thread);
+    else
+        (is_side_by_side(launch) ? run_side_by_side : run_in_order)(thread);
     if (w->start_again || w->fault)
         stop_blocks_from(launch, w->start_again ? 0 : w->fault_block);
 }
@@ -266,6 +311,7 @@ static void thread_free(struct thread *thread, bool keep) {
 bool grid_attempt(struct launch *launch) {
     struct grid grid = {.launch = launch,
                         .merger = {.launch = launch, .lock = PTHREAD_MUTEX_INITIALIZER}};
+    launch->blocks_run = launch->blocks;
     launch->attempt = ++launch->sim->attempts;
     atomic_store(&launch->stop_from, UINT64_MAX);
     audience_open_launch(&launch->audience, launch->sim->audience, launch);

@@ -42,7 +42,7 @@ static void launch_free(struct launch *launch) {
 /* With checks even one worker goes side by side, as each block's past can then be forgotten. */
 static enum schedule first_schedule(const struct launch *launch, const struct kernel *kernel) {
     const struct settings *settings = &launch->sim->settings;
-    if (launch->blocks == 1 || (!settings->check && settings->workers == 1))
+    if (launch->blocks == 1 || settings->sample || (!settings->check && settings->workers == 1))
         return SCHEDULE_IN_ORDER;
     return MAX(kernel->schedule, settings->check ? SCHEDULE_BLOCKS_APART : SCHEDULE_OUTPUTS_APART);
 }
@@ -65,7 +65,9 @@ static void record_launch(const struct launch *launch, const struct work *work, 
                                    .shared_bytes = p->shared_bytes + launch->dynamic_shared,
                                    .device = launch->device,
                                    .place = work->place,
-                                   .seconds = seconds};
+                                   .seconds = seconds,
+                                   .blocks_run = launch->blocks_run,
+                                   .time = launch->time};
     VEC(struct line_record) lines = {0};
     memcpy(record.grid, launch->grid, sizeof record.grid);
     memcpy(record.block, launch->block, sizeof record.block);
@@ -80,6 +82,8 @@ static void record_launch(const struct launch *launch, const struct work *work, 
     journal_add(journal, RECORD_LAUNCH, &record, sizeof record);
     journal_add(journal, RECORD_LINES, lines.at,
                 MIN(lines.count, MAX_RECORD_BYTES / sizeof *lines.at) * sizeof *lines.at);
+    if (launch->sim->settings.profile)
+        journal_add(journal, RECORD_PROFILE, &launch->profile, sizeof launch->profile);
     EACH (access, launch->accesses)
         journal_add(journal, RECORD_ACCESS, access, sizeof *access);
     counts_add(&launch->sim->totals, &record.counts);
@@ -104,7 +108,7 @@ static void record_findings(const struct launch *launch, struct place launched_a
     }
 }
 
-void launch_run(struct sim *sim, const struct work *work) {
+void launch_run(struct sim *sim, struct work *work) {
     int number = work->moment.stream->device;
     struct device *device = &sim->devices[number];
     if (device->fault)
@@ -120,7 +124,9 @@ void launch_run(struct sim *sim, const struct work *work) {
 
     double start = seconds_now();
     run_blocks(&launch, work->launch.kernel);
-    record_launch(&launch, work, seconds_now() - start);
+    double seconds = seconds_now() - start;
+    ANNOUNCE(sim->audience, work_timed, work, &launch);
+    record_launch(&launch, work, seconds);
     text_append(&device->output, launch.output.at, launch.output.count);
     text_append(&device->assertions, launch.assertions.at, launch.assertions.count);
     record_findings(&launch, work->place);

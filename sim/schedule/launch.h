@@ -5,6 +5,6 @@
 #include "machine/work.h"
 
 /* Does nothing on a device that has had a fault. */
-void launch_run(struct sim *sim, const struct work *work);
+void launch_run(struct sim *sim, struct work *work);
 
 #endif

@@ -2,18 +2,18 @@
 
 #include "exec/request.h"
 
-enum { SPAN_BYTES = 32 << 10, SPAN_CHUNKS = SPAN_BYTES / CHUNK_BYTES, ADDS = 1 };
+enum { REGION_BYTES = 32 << 10, REGION_CHUNKS = REGION_BYTES / CHUNK_BYTES, ADDS = 1 };
 
 /* What one worker stored to a few pages or, with ADDS in the key, summed there by atomics. */
-struct span {
+struct region {
     uint64_t key;
-    struct bytes chunks[SPAN_CHUNKS];
+    struct bytes chunks[REGION_CHUNKS];
 };
 
 /* One for each worker. They serve launch after launch, since fresh memory is slow to touch. */
 struct written {
     struct map by_key;
-    VEC(struct span) spans;
+    VEC(struct region) regions;
 };
 
 struct outputs {
@@ -38,33 +38,33 @@ static enum verdict global_write(const struct own *own, struct request *r) {
     struct written *written = ((struct outputs *)own->for_sim)->workers[r->block->worker_number];
     for (uint32_t left = r->mask; left;) {
         struct run run = next_run(r, &left, 0);
-        uint64_t key = (uint64_t)r->object.allocation->number << 32 | run.start / SPAN_BYTES << 1 |
-                       r->reads * ADDS;
+        uint64_t key = (uint64_t)r->object.allocation->number << 32 |
+                       run.start / REGION_BYTES << 1 | r->reads * ADDS;
         uint64_t *known = map_at(&written->by_key, key);
         if (!*known)
-            *known = 1 + PUSH(written->spans, (struct span){.key = key});
-        struct span *span = &written->spans.at[*known - 1];
-        bytes_add_run(&span->chunks[run.start / CHUNK_BYTES % SPAN_CHUNKS], r, run);
+            *known = 1 + PUSH(written->regions, (struct region){.key = key});
+        struct region *region = &written->regions.at[*known - 1];
+        bytes_add_run(&region->chunks[run.start / CHUNK_BYTES % REGION_CHUNKS], r, run);
     }
     return note_use(own, r);
 }
 
-static bool overlap(const struct span *a, const struct span *b) {
-    for (size_t i = 0; b && i < SPAN_CHUNKS; i++)
+static bool overlap(const struct region *a, const struct region *b) {
+    for (size_t i = 0; b && i < REGION_CHUNKS; i++)
         if (bytes_any(bytes_and(a->chunks[i], b->chunks[i])))
             return true;
     return false;
 }
 
-/* `all` has the first span of each key, into which the later ones are merged. */
-static bool merge(struct map *all, struct span *span) {
-    const struct span *other_kind = (const struct span *)map_get(all, span->key ^ ADDS);
-    struct span *first = (struct span *)map_get(all, span->key);
-    bool met = overlap(span, other_kind) || (!(span->key & ADDS) && overlap(span, first));
+/* `all` has the first region of each key, into which the later ones are merged. */
+static bool merge(struct map *all, struct region *region) {
+    const struct region *other_kind = (const struct region *)map_get(all, region->key ^ ADDS);
+    struct region *first = (struct region *)map_get(all, region->key);
+    bool met = overlap(region, other_kind) || (!(region->key & ADDS) && overlap(region, first));
     if (!first)
-        *map_at(all, span->key) = (uintptr_t)span;
-    for (size_t i = 0; first && i < SPAN_CHUNKS; i++)
-        first->chunks[i] = bytes_or(first->chunks[i], span->chunks[i]);
+        *map_at(all, region->key) = (uintptr_t)region;
+    for (size_t i = 0; first && i < REGION_CHUNKS; i++)
+        first->chunks[i] = bytes_or(first->chunks[i], region->chunks[i]);
     return !met;
 }
 
@@ -74,9 +74,9 @@ static enum verdict blocks_done(const struct own *own, struct launch *launch) {
     struct map all = {0};
     bool apart = true;
     for (size_t i = 0; i < MAX_WORKERS && outputs->workers[i]; i++) {
-        EACH (span, outputs->workers[i]->spans)
-            apart &= merge(&all, span);
-        outputs->workers[i]->spans.count = 0;
+        EACH (region, outputs->workers[i]->regions)
+            apart &= merge(&all, region);
+        outputs->workers[i]->regions.count = 0;
         map_clear(&outputs->workers[i]->by_key);
     }
     map_free(&all);
@@ -98,7 +98,7 @@ static void sim_ends(const struct own *own) {
     struct outputs *outputs = own->for_sim;
     for (size_t i = 0; i < MAX_WORKERS && outputs->workers[i]; i++) {
         map_free(&outputs->workers[i]->by_key);
-        RELEASE(outputs->workers[i]->spans);
+        RELEASE(outputs->workers[i]->regions);
         free(outputs->workers[i]);
     }
 }

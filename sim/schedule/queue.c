@@ -33,11 +33,12 @@ static bool is_held_up(const struct sim *sim, const struct map *clock,
     return false;
 }
 
-static void run(struct sim *sim, const struct work *work) {
+static void run(struct sim *sim, struct work *work) {
     if (work->kind == WORK_LAUNCH) {
         launch_run(sim, work);
         return;
     }
+    ANNOUNCE(sim->audience, work_timed, work, NULL);
     if (work->kind == WORK_COPY || work->kind == WORK_FILL)
         transfer_run(sim, work);
     ANNOUNCE(sim->audience, work_done, work, NULL);
@@ -45,7 +46,7 @@ static void run(struct sim *sim, const struct work *work) {
         allocation_release(sim, work->allocation, work->place);
     } else if (work->kind == WORK_EVENT) {
         if (work->event->moment.number == work->moment.number)
-            work->event->seconds = seconds_now();
+            work->event->seconds = is_timed(&sim->card) ? work->span.end : seconds_now();
         event_release(work->event);
     }
 }
@@ -125,11 +126,13 @@ bool queue_is_idle(const struct sim *sim, int device) {
 }
 
 void queue_host_waited(struct sim *sim, const struct map *clock) {
+    ANNOUNCE(sim->audience, host_waited, clock, 0);
     host_waits_for(clock);
     guards_lift(&sim->guards, &sim->timeline, clock);
 }
 
 void queue_host_waited_for_device(struct sim *sim, int device) {
+    ANNOUNCE(sim->audience, host_waited, NULL, device);
     timeline_host_waits_for_device(&sim->timeline, device);
     guards_lift(&sim->guards, &sim->timeline, NULL);
 }

@@ -53,13 +53,16 @@ static uint8_t *row_at(struct side side, const struct transfer *t, uint64_t row,
     return side.allocation ? side.allocation->data + *offset : (uint8_t *)address;
 }
 
-static void record_copy(struct sim *sim, const struct transfer *t, const struct stream *stream) {
+static void record_copy(struct sim *sim, const struct work *work) {
+    const struct transfer *t = &work->transfer;
     struct side to = transfer_target(sim, t), from = transfer_source(sim, t);
     struct copy_record r = {
         .from = residence_of(from),
         .to = residence_of(to),
-        .stream = stream->id,
+        .stream = work->moment.stream->id,
+        .device = work->moment.stream->device,
         .async = t->async,
+        .span = work->span,
         .from_device = residence_of(from) >= IN_MANAGED ? from.allocation->device : -1,
         .to_device = residence_of(to) >= IN_MANAGED ? to.allocation->device : -1,
         .bytes = t->width * t->height * t->depth};
@@ -98,5 +101,5 @@ void transfer_run(struct sim *sim, const struct work *work) {
         ANNOUNCE(sim->audience, moved, work, &m);
     }
     if (copies)
-        record_copy(sim, t, work->moment.stream);
+        record_copy(sim, work);
 }

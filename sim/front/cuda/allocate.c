@@ -11,6 +11,10 @@ static status allocate(void **pointer, enum residence residence, size_t bytes) {
     struct allocation *a = bytes ? memory_allocate(&sim->memory, residence, FROM_MALLOC,
                                                    current_device, bytes, place_here())
                                  : NULL;
+    const struct figures *figures = &sim->card.figures;
+    host_spends(sim, figures->allocate_call_ns);
+    if (a && residence == IN_PINNED && is_timed(&sim->card))
+        host_spends(sim, (double)bytes / figures->pin_rate);
     *pointer = a ? (void *)a->base : NULL;
     return a || !bytes ? cudaSuccess : cudaErrorMemoryAllocation;
 }
@@ -112,6 +116,7 @@ static status release(void *pointer, bool pinned) {
         sim_host_touches(sim, a, 0, a->bytes, true, &here);
     }
     status error = wait_for_device(a->device);
+    host_spends(sim, sim->card.figures.free_call_ns);
     if (error != cudaErrorNotPermitted && !a->freed)
         sim_release(sim, a, place_here());
     return error;

@@ -18,8 +18,9 @@ static status get_attributes(struct attributes *out, struct kernel *kernel) {
     const struct program *p = program_of(kernel, current_device);
     struct attributes a = {.shared_bytes = p->shared_bytes,
                            .local_bytes = p->routines.at[0].area_bytes[AREA_ARRAYS],
-                           .max_threads = (int)kernel_max_threads(p),
-                           .registers = REGISTERS_PER_THREAD,
+                           .max_threads = (int)kernel_max_threads(&sim->card, p),
+                           .registers = p->assembled.registers ? (int)p->assembled.registers
+                                                               : REGISTERS_PER_THREAD,
                            .ptx_version = (int)p->module->target,
                            .binary_version = (int)p->module->target,
                            .max_dynamic_shared = (int)kernel_max_dynamic(&sim->card, kernel, p),
@@ -51,7 +52,7 @@ static status occupancy(int *blocks, struct kernel *kernel, int threads, size_t 
     if (!kernel || threads <= 0)
         return kernel ? cudaErrorInvalidValue : cudaErrorInvalidDeviceFunction;
     const struct program *p = program_of(kernel, current_device);
-    return GIVE(blocks, (int)blocks_per_multiprocessor(&sim->card, p, (uint64_t)threads, shared));
+    return GIVE(blocks, (int)occupancy_of(&sim->card, p, (uint64_t)threads, shared).blocks);
 }
 
 API status cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *function,

@@ -57,6 +57,7 @@ static status record(struct cuda_event *event, struct stream *stream) {
         map_clear(&event->point->clock);
         event->capture = capture_point(stream);
     } else {
+        host_spends(sim, sim->card.figures.event_call_ns);
         queue_add(sim, stream, &(struct work){.kind = WORK_EVENT, .event = event->point});
     }
     return cudaSuccess;

@@ -85,6 +85,7 @@ static status launch(struct graph *graph, struct stream *stream) {
         return graph ? cudaErrorInvalidResourceHandle : cudaErrorInvalidValue;
     if (stream->capture)
         return capture_spoil(stream);
+    host_spends(sim, sim->card.figures.launch_call_ns);
     timeline_advance(&sim->timeline, stream);
     EACH (node, graph->nodes) {
         if (!node->stream)

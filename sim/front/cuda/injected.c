@@ -49,4 +49,16 @@ static void add_mark(const char *name) {
     process_unlock();
 }
 
-API const struct warpsim_api warpsim_api_v1 = {give_totals, add_mark, inject};
+static const char *card_name(void) {
+    return is_timed(&sim->card) ? sim->card.name : NULL;
+}
+
+static double modelled_seconds(void) {
+    process_lock();
+    double seconds = sim->host_seconds;
+    process_unlock();
+    return seconds;
+}
+
+API const struct warpsim_api warpsim_api_v1 = {give_totals, add_mark, inject, card_name,
+                                               modelled_seconds};

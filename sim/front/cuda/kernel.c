@@ -20,8 +20,9 @@ static char *shape_problem(const struct kernel *kernel, const struct program *p,
         return xformat("a size is 0");
     if (block.z > MAX_BLOCK_DEPTH)
         return xformat("a block can be at most %d deep", MAX_BLOCK_DEPTH);
-    if (MAX(block.x, block.y) > MAX_BLOCK_THREADS || volume(block) > kernel_max_threads(p))
-        return xformat("a block of this kernel can have at most %u threads", kernel_max_threads(p));
+    if (MAX(block.x, block.y) > MAX_BLOCK_THREADS || volume(block) > kernel_thread_bound(p))
+        return xformat("a block of this kernel can have at most %u threads",
+                       kernel_thread_bound(p));
     if (grid.x > INT32_MAX || MAX(grid.y, grid.z) > MAX_GRID_HEIGHT)
         return xformat("a grid can be at most %d wide, and %d high and deep", INT32_MAX,
                        MAX_GRID_HEIGHT);
@@ -55,13 +56,18 @@ static status check_launch(struct kernel *kernel, const struct configuration *c,
                       problem,
                       "The order is <<<blocks, threads>>>. Round the number of blocks up, skip the "
                       "launch when there is no work, and check cudaGetLastError() after it.");
+    if (volume(c->block) > kernel_max_threads(&sim->card, p))
+        return refuse(c, cudaErrorLaunchOutOfResources,
+                      xformat("each thread takes %u registers, so a block can have at most %u",
+                              p->assembled.registers, kernel_max_threads(&sim->card, p)),
+                      "Use smaller blocks, or give the kernel __launch_bounds__ with this size.");
     if (!stream || stream->device != current_device)
         return refuse(c, cudaErrorInvalidResourceHandle,
                       xformat(stream ? "its stream belongs to another device"
                                      : "its stream was never created, or has been destroyed"),
                       "Create the stream on the device that will use it, and destroy it last.");
     uint32_t room = sim->card.multiprocessors *
-                    blocks_per_multiprocessor(&sim->card, p, volume(c->block), c->shared_bytes);
+                    occupancy_of(&sim->card, p, volume(c->block), c->shared_bytes).blocks;
     if (cooperative && volume(c->grid) > room)
         return refuse(c, cudaErrorCooperativeLaunchTooLarge,
                       xformat("only %u such blocks can run together", room),

@@ -31,7 +31,11 @@ status stream_submit(handle h, struct work work) {
         return cudaErrorInvalidResourceHandle;
     if (!work.place.site)
         work.place = place_here();
-    return stream->capture ? capture_add(stream, &work) : work_submit(stream, work);
+    if (stream->capture)
+        return capture_add(stream, &work);
+    const struct figures *figures = &sim->card.figures;
+    host_spends(sim, work.kind == WORK_LAUNCH ? figures->launch_call_ns : figures->copy_call_ns);
+    return work_submit(stream, work);
 }
 
 static status wait_with(status (*wait)(const struct map *, int), struct stream *stream) {
@@ -48,6 +52,7 @@ static status create(handle *out, unsigned flags, int priority) {
         timeline_new_stream(&sim->timeline, current_device, ++streams_made, !flags);
     stream->priority = MIN(MAX(priority, -5), 0);
 
+    host_spends(sim, sim->card.figures.stream_call_ns);
     api_note_stream(stream);
     *out = handle_new(HANDLE_STREAM, stream);
     return cudaSuccess;

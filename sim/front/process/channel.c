@@ -56,16 +56,35 @@ void channel_flush(void) {
     pending.count = 0;
 }
 
-void channel_send(enum record_type type, const void *record, size_t bytes) {
-    struct record_header header = {type, (uint32_t)bytes};
-    text_append(&pending, &header, sizeof header);
+static void append_record(uint32_t type, const void *record, size_t bytes) {
+    text_append(&pending, &(struct record_header){type, (uint32_t)bytes},
+                sizeof(struct record_header));
     text_append(&pending, record, bytes);
-    if (type != RECORD_FINDING)
-        return;
+}
+
+static void await_answer(void *answer, size_t bytes) {
     channel_flush();
-    char printed;
-    while (getpid() == owner && read(channel, &printed, 1) < 0 && errno == EINTR)
+    while (getpid() == owner && recv(channel, answer, bytes, MSG_WAITALL) < 0 && errno == EINTR)
         continue;
+}
+
+struct assembled channel_ask_assembler(const char *ptx, const char *kernel) {
+    struct assembled answer = {0};
+    text_buffer question = {0};
+    text_append(&question, kernel, strlen(kernel) + 1);
+    text_append(&question, ptx, strlen(ptx));
+    if (question.count <= MAX_RECORD_BYTES) {
+        append_record(ASK_ASSEMBLER, question.at, question.count);
+        await_answer(&answer, sizeof answer);
+    }
+    RELEASE(question);
+    return answer;
+}
+
+void channel_send(enum record_type type, const void *record, size_t bytes) {
+    append_record(type, record, bytes);
+    if (type == RECORD_FINDING)
+        await_answer(&(char){0}, 1);
 }
 
 struct place place_of_fault(uintptr_t instruction) {

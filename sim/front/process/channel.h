@@ -9,6 +9,7 @@ bool channel_open(struct greeting *greeting);
 /* Records are sent at the next flush, but a finding at once. */
 void channel_send(enum record_type type, const void *record, size_t bytes);
 void channel_flush(void);
+struct assembled channel_ask_assembler(const char *ptx, const char *kernel);
 
 /* Where in the program the host is now. */
 struct place place_here(void);

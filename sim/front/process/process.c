@@ -85,6 +85,11 @@ static void give_up(void *unused, const struct finding *finding) {
     process_fail(finding);
 }
 
+static struct assembled assemble(void *unused, const char *ptx, const char *kernel) {
+    (void)unused;
+    return channel_ask_assembler(ptx, kernel);
+}
+
 static void at_end(int exit_status, void *unused) {
     (void)unused;
     fflush(NULL);
@@ -128,6 +133,7 @@ void process_start(void) {
                                  .address_bytes = ADDRESS_BYTES,
                                  .record = send_record,
                                  .print = print,
-                                 .give_up = give_up});
+                                 .give_up = give_up,
+                                 .assemble = assemble});
     on_exit(at_end, NULL);
 }

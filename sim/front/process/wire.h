@@ -19,6 +19,10 @@ struct greeting {
     int cuda_major, library_fd;
 };
 
+/* Not a record, but a question: a kernel's name, a zero byte and its module's PTX. The answer is a
+ * struct assembled. */
+enum { ASK_ASSEMBLER = 1000 };
+
 struct record_header {
     uint32_t type, bytes;
 };

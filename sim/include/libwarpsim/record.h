@@ -53,6 +53,9 @@ static inline bool is_mistake(enum kind kind) {
     X(matrix_products)                                                                             \
     X(atomics)                                                                                     \
     X(float_atomics)                                                                               \
+    X(global_atomics)                                                                              \
+    X(shared_atomics)                                                                              \
+    X(atomic_conflicts)                                                                            \
     X(shuffles)                                                                                    \
     X(barriers)                                                                                    \
     X(divergent_branches)                                                                          \
@@ -89,11 +92,85 @@ struct site_record {
     uint64_t addresses[SITE_DEPTH]; /* as in the program's file, innermost first */
 };
 
+/* What can set the pace of a kernel: the name in the report, and in Nsight Compute. */
+#define LIMITS(X)                                                                                  \
+    X(ISSUE, "issue", "Issue Slots Busy")                                                          \
+    X(FP32, "fp32", "FMA pipe")                                                                    \
+    X(INTEGER, "integer", "ALU pipe")                                                              \
+    X(MULTIPLY, "multiply", "FMA Heavy pipe")                                                      \
+    X(FP64, "fp64", "FP64 pipe")                                                                   \
+    X(SPECIAL, "special", "XU pipe")                                                               \
+    X(TENSOR, "tensor", "Tensor pipe")                                                             \
+    X(L1, "l1", "L1/TEX Cache Throughput")                                                         \
+    X(CONTROL, "control", "ADU pipe")                                                              \
+    X(BLOCKS, "blocks", "")                                                                        \
+    X(PORT, "port", "L1 to crossbar")                                                              \
+    X(L2, "l2", "L2 Cache Throughput")                                                             \
+    X(DRAM, "dram", "DRAM Throughput")                                                             \
+    X(LINK, "link", "PCIe")                                                                        \
+    X(ATOMICS, "atomics", "")                                                                      \
+    X(LATENCY, "latency", "")                                                                      \
+    X(LAUNCH, "launch", "")
+
+#define LIMIT_ENUM(name, ...) LIMIT_##name,
+enum limit { LIMITS(LIMIT_ENUM) LIMIT_COUNT };
+
+/* What keeps a multiprocessor from holding more of a kernel's blocks. */
+enum cap { CAP_THREADS, CAP_BLOCKS, CAP_REGISTERS, CAP_SHARED, CAP_COUNT };
+
+/* When a piece of work ran on the modelled card, in seconds since the program began. */
+struct span {
+    double start, end;
+};
+
+struct launch_time {
+    struct span span;
+    double seconds; /* with the card to itself */
+    uint32_t bound, registers, cap;
+    double occupancy; /* the share of a multiprocessor's warps that the kernel can hold */
+};
+
+/* The launch as it is, then the causes of slowness that the model can take away. The first few
+ * change what warps do, and the rest how blocks fill the card. */
+#define CAUSES(X)                                                                                  \
+    X(NONE, "")                                                                                    \
+    X(UNCOALESCED, "uncoalesced")                                                                  \
+    X(BANK_CONFLICTS, "bank-conflicts")                                                            \
+    X(ATOMICS, "atomics")                                                                          \
+    X(DOUBLE, "double")                                                                            \
+    X(SLOW_MATH, "slow-math")                                                                      \
+    X(LOCAL_MEMORY, "local-memory")                                                                \
+    X(DIVERGENCE, "divergence")                                                                    \
+    X(IMBALANCE, "imbalance")                                                                      \
+    X(SMALL_BLOCKS, "small-blocks")                                                                \
+    X(SMALL_GRID, "small-grid")                                                                    \
+    X(OCCUPANCY, "occupancy")
+
+#define CAUSE_ENUM(name, text) CAUSE_##name,
+enum cause { CAUSES(CAUSE_ENUM) CAUSE_COUNT, WARP_CAUSES = CAUSE_IMBALANCE };
+
+enum { COSTLY_LINES = 5 };
+
+/* With --profile, follows the launch that it explains. */
+struct profile_record {
+    double busy_seconds[LIMIT_COUNT]; /* if nothing else held the kernel up */
+    double seconds_without[CAUSE_COUNT];
+    struct place cause_at[CAUSE_COUNT]; /* the line that has most of it, if any has */
+    double achieved_occupancy, waves;
+    double l1_sectors, l1_hits, l2_sectors, l2_hits, dram_bytes;
+    struct costly_line {
+        struct place place;
+        double share; /* of what the limit that binds has to do */
+    } lines[COSTLY_LINES];
+};
+
 struct launch_record {
     uint32_t kernel, stream, shared_bytes, grid[3], block[3];
     int32_t device;
     struct place place;
     double seconds;
+    uint64_t blocks_run; /* fewer than the grid's if it was sampled */
+    struct launch_time time;
     struct counts counts;
 };
 
@@ -118,8 +195,9 @@ static inline const char *residence_name(enum residence residence) {
 
 struct copy_record {
     uint32_t from, to, stream, async, peer;
-    int32_t from_device, to_device;
+    int32_t device, from_device, to_device; /* the first is the stream's */
     uint64_t bytes;
+    struct span span;
 };
 
 struct call_record {
@@ -135,6 +213,7 @@ enum record_type {
     RECORD_LAUNCH,
     RECORD_LINES,
     RECORD_ACCESS,
+    RECORD_PROFILE,
     RECORD_COPY,
     RECORD_CALL,
     RECORD_MARK

@@ -13,7 +13,13 @@ enum vectors { VECTORS_BEST, VECTORS_AVX2, VECTORS_PORTABLE, VECTORS_NONE };
 struct settings {
     uint64_t max_instructions;
     int gpus, workers, vectors;
-    bool check, peer_access, trace;
+    bool check, peer_access, trace, profile, sample;
+};
+
+/* What the card's assembler makes of a kernel, for each thread. */
+struct assembled {
+    uint32_t registers;                 /* 0 if that is not known */
+    uint32_t spill_stores, spill_loads; /* in bytes of the code, not of a run */
 };
 
 /* What the process that holds a simulation does for it. Each function gets `context` first. */
@@ -26,6 +32,8 @@ struct host {
     void (*print)(void *context, const char *text, size_t bytes, bool is_assertion);
     /* A GPU would hang, or the simulator cannot go on. This need not return. */
     void (*give_up)(void *context, const struct finding *finding);
+    /* May be NULL. */
+    struct assembled (*assemble)(void *context, const char *ptx, const char *kernel);
 };
 
 #endif

@@ -1,0 +1,32 @@
+/* The timing model's results in words. */
+#ifndef WARPSIM_CLI_ADVICE_H
+#define WARPSIM_CLI_ADVICE_H
+
+#include "include/libwarpsim/card.h"
+#include "include/libwarpsim/record.h"
+
+enum { MAX_ADVICE = 3 };
+
+struct advice_list {
+    struct advice {
+        enum cause cause;
+        double gain;
+    } at[MAX_ADVICE];
+    int count;
+};
+
+/* The causes that are worth removing, the most rewarding first. */
+struct advice_list advice_for(const struct profile_record *profile);
+const char *advice_text(enum cause cause);
+const char *cause_name(enum cause cause);
+
+const char *limit_name(enum limit limit);
+/* What it means to be bound by it, and Nsight Compute's name for it or "". */
+const char *limit_text(enum limit limit);
+const char *limit_nsight_name(enum limit limit);
+
+/* The two roofs of the roofline: memory, and single precision. */
+double peak_bytes_per_second(const struct card *card);
+double peak_flops_per_second(const struct card *card);
+
+#endif

@@ -1,0 +1,79 @@
+/* What a request needs of its multiprocessor, and what it asks of the memory beyond. */
+#ifndef WARPSIM_OBSERVE_TIME_NEAR_H
+#define WARPSIM_OBSERVE_TIME_NEAR_H
+
+#include "observe/time/plan.h"
+#include "observe/traffic.h"
+
+/* A request's cost as it is, and as it would be without the cause that may make it slow. */
+struct need {
+    uint64_t serial; /* of the piece's run that it belongs to */
+    enum cause cause;
+    enum limit unit;
+    struct price {
+        float busy, latency; /* the latency takes a miss to be served by the second cache */
+        bool misses;
+    } as_is, mended;
+};
+
+enum touch_kind { TOUCH_LOAD, TOUCH_STORE, TOUCH_ATOMIC, TOUCH_REAL_ATOMIC };
+
+/* A line of global memory that a request takes to the second cache. */
+struct touch {
+    uint64_t line : 41, sectors : 4, kind : 2;
+    uint64_t amount : 8;      /* the bytes stored, or an atomic's turns */
+    uint64_t starts_trip : 1; /* the first of the loads that a warp has in flight together */
+    uint64_t evicted : 1;     /* this block had it in the first cache, and lost it */
+    uint64_t long_gone : 1;   /* and so long ago that the second has lost it too */
+};
+
+static inline uint32_t count_of(uint32_t sectors) {
+    return UINT64_C(0x4332322132212110) >> 4 * sectors & 7;
+}
+
+/* What a block sent beyond its first cache, besides its touches. */
+struct outflow {
+    double sectors_loaded, sectors_missed;
+    double fewest_loaded, fewest_stored; /* sectors, if lanes took neighbouring values */
+    double local_loaded, local_stored;   /* sectors */
+    double host_bytes, peer_bytes;
+};
+
+/* How much company a block has. */
+struct crowd {
+    double warps;           /* on its multiprocessor */
+    double multiprocessors; /* in use */
+    double l1_lines, l2_lines;
+    double local_miss_share;
+};
+
+struct near {
+    const struct figures *f;
+    const struct crowd *crowd;
+    struct shape *shapes; /* by slot */
+    struct cached_line *lines;
+    uint32_t epoch;
+    /* Warps are run one after another, but on a card they go in step. So a line's age is counted in
+     * trips, which each warp numbers alike. */
+    uint32_t trips[MAX_BLOCK_THREADS / LANES];
+    bool on_trip, trip_has_missed, has_stored;
+    double trips_made;
+    /* By touch_kind: lines that the block had not used before, and not on the same trip. */
+    uint64_t new_lines[2], trip_lines[2];
+    VEC(struct touch) touches;
+    struct outflow outflow;
+};
+
+struct near near_new(const struct figures *figures, const struct crowd *crowd, uint32_t slots);
+void near_block_starts(struct near *near);
+struct need near_request(struct near *near, const struct request *r, const struct site *site);
+/* The warp's requests since the last call were in flight together. */
+static inline void near_trip_ends(struct near *near, uint32_t warp) {
+    near->trips[warp] += near->on_trip;
+    near->trips_made += near->on_trip;
+    near->on_trip = near->trip_has_missed = near->has_stored = false;
+}
+void near_barrier(struct near *near, uint32_t warps);
+void near_free(struct near *near);
+
+#endif
