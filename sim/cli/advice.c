@@ -55,37 +55,37 @@ const char *cause_name(enum cause cause) {
     return names[cause];
 }
 
-const char *limit_name(enum limit limit) {
-#define LIMIT_NAME(name, text, nsight) text,
-    static const char *const names[] = {LIMITS(LIMIT_NAME)};
+const char *bound_name(enum bound limit) {
+#define BOUND_NAME(name, text, nsight) text,
+    static const char *const names[] = {BOUNDS(BOUND_NAME)};
     return names[limit];
 }
 
-const char *limit_nsight_name(enum limit limit) {
+const char *bound_nsight_name(enum bound limit) {
 #define NSIGHT_NAME(name, text, nsight) nsight,
-    static const char *const names[] = {LIMITS(NSIGHT_NAME)};
+    static const char *const names[] = {BOUNDS(NSIGHT_NAME)};
     return names[limit];
 }
 
-const char *limit_text(enum limit limit) {
-    static const char *const texts[LIMIT_COUNT] = {
-        [LIMIT_ISSUE] = "the number of instructions",
-        [LIMIT_FP32] = "single-precision arithmetic",
-        [LIMIT_INTEGER] = "logic, shifts and comparisons",
-        [LIMIT_MULTIPLY] = "integer multiplication",
-        [LIMIT_FP64] = "double-precision arithmetic",
-        [LIMIT_SPECIAL] = "divisions, functions and conversions",
-        [LIMIT_TENSOR] = "the tensor cores",
-        [LIMIT_L1] = "shared memory and the first cache",
-        [LIMIT_CONTROL] = "barriers and constant memory",
-        [LIMIT_BLOCKS] = "starting blocks",
-        [LIMIT_PORT] = "the way from a multiprocessor to the second cache",
-        [LIMIT_L2] = "the second cache's bandwidth",
-        [LIMIT_DRAM] = "the memory's bandwidth",
-        [LIMIT_LINK] = "the link to the host or to a peer",
-        [LIMIT_ATOMICS] = "atomics that take turns at one place",
-        [LIMIT_LATENCY] = "waiting, with too little else to do meanwhile",
-        [LIMIT_LAUNCH] = "starting the kernel, which has little to do"};
+const char *bound_text(enum bound limit) {
+    static const char *const texts[BOUND_COUNT] = {
+        [BOUND_ISSUE] = "the number of instructions",
+        [BOUND_FP32] = "single-precision arithmetic",
+        [BOUND_INTEGER] = "logic, shifts and comparisons",
+        [BOUND_MULTIPLY] = "integer multiplication",
+        [BOUND_FP64] = "double-precision arithmetic",
+        [BOUND_SPECIAL] = "divisions, functions and conversions",
+        [BOUND_TENSOR] = "the tensor cores",
+        [BOUND_L1] = "shared memory and the first cache",
+        [BOUND_CONTROL] = "barriers and constant memory",
+        [BOUND_BLOCKS] = "starting blocks",
+        [BOUND_PORT] = "the way from a multiprocessor to the second cache",
+        [BOUND_L2] = "the second cache's bandwidth",
+        [BOUND_DRAM] = "the memory's bandwidth",
+        [BOUND_LINK] = "the link to the host or to a peer",
+        [BOUND_ATOMICS] = "atomics that take turns at one place",
+        [BOUND_LATENCY] = "waiting, with too little else to do meanwhile",
+        [BOUND_LAUNCH] = "starting the kernel, which has little to do"};
     return texts[limit];
 }
 

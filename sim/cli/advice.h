@@ -20,10 +20,10 @@ struct advice_list advice_for(const struct profile_record *profile);
 const char *advice_text(enum cause cause);
 const char *cause_name(enum cause cause);
 
-const char *limit_name(enum limit limit);
+const char *bound_name(enum bound limit);
 /* What it means to be bound by it, and Nsight Compute's name for it or "". */
-const char *limit_text(enum limit limit);
-const char *limit_nsight_name(enum limit limit);
+const char *bound_text(enum bound limit);
+const char *bound_nsight_name(enum bound limit);
 
 /* The two roofs of the roofline: memory, and single precision. */
 double peak_bytes_per_second(const struct card *card);

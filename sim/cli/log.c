@@ -55,7 +55,7 @@ static bool add_event(struct log *log, enum record_type type, const void *record
     if (type == RECORD_LAUNCH) {
         struct logged_launch launch = {.seq = log->seq};
         TAKE(launch.record);
-        if (launch.record.time.bound >= LIMIT_COUNT || launch.record.time.cap >= CAP_COUNT)
+        if (launch.record.time.bound >= BOUND_COUNT || launch.record.time.cap >= CAP_COUNT)
             return false;
         KEEP(log->launches, launch);
     } else if (type == RECORD_COPY) {

@@ -24,7 +24,7 @@ static void add_launch(struct group *g, const struct logged_launch *launch) {
     g->launches++;
     g->sampled |= r->blocks_run < (uint64_t)r->grid[0] * r->grid[1] * r->grid[2];
     counts_add(&g->counts, &r->counts);
-    for (int i = 0; i < LIMIT_COUNT; i++)
+    for (int i = 0; i < BOUND_COUNT; i++)
         g->sum.busy_seconds[i] += p->busy_seconds[i];
     for (int i = 0; i < CAUSE_COUNT; i++)
         g->sum.seconds_without[i] += p->seconds_without[i];
@@ -67,18 +67,18 @@ static double percent(double part, double whole) {
 
 static void print_limits(const struct group *g) {
     const double *busy = g->sum.busy_seconds, seconds = g->sum.seconds_without[CAUSE_NONE];
-    enum limit bound = g->longest->record.time.bound;
-    if (*limit_nsight_name(bound))
-        row("bound by", "%s (%s %.0f%%)", limit_text(bound), limit_nsight_name(bound),
+    enum bound bound = g->longest->record.time.bound;
+    if (*bound_nsight_name(bound))
+        row("bound by", "%s (%s %.0f%%)", bound_text(bound), bound_nsight_name(bound),
             percent(busy[bound], seconds));
     else
-        row("bound by", "%s", limit_text(bound));
+        row("bound by", "%s", bound_text(bound));
     double compute = 0;
-    for (int i = 0; i < LIMIT_L1; i++)
+    for (int i = 0; i < BOUND_L1; i++)
         compute = MAX(compute, busy[i]);
     row("throughput", "Compute (SM) %.0f%%, L1/TEX %.0f%%, L2 %.0f%%, DRAM %.0f%%",
-        percent(compute, seconds), percent(busy[LIMIT_L1], seconds),
-        percent(busy[LIMIT_L2], seconds), percent(busy[LIMIT_DRAM], seconds));
+        percent(compute, seconds), percent(busy[BOUND_L1], seconds),
+        percent(busy[BOUND_L2], seconds), percent(busy[BOUND_DRAM], seconds));
 }
 
 static void print_occupancy(const struct group *g) {

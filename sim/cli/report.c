@@ -57,8 +57,8 @@ static void profile(struct log *log, const struct profile_record *p) {
     json_real("l2_hit_rate", p->l2_hits / p->l2_sectors);
     json_real("dram_bytes", p->dram_bytes);
     json_begin("busy_seconds", "{");
-    for (enum limit i = 0; i < LIMIT_COUNT; i++)
-        json_real(limit_name(i), p->busy_seconds[i]);
+    for (enum bound i = 0; i < BOUND_COUNT; i++)
+        json_real(bound_name(i), p->busy_seconds[i]);
     json_end("}");
     json_begin("advice", "[");
     struct advice_list list = advice_for(p);
@@ -77,7 +77,7 @@ static void modelled(struct log *log, const struct logged_launch *logged) {
     const struct launch_time *t = &logged->record.time;
     json_real("modelled_seconds", t->seconds);
     span(t->span);
-    json_text("bound", limit_name(t->bound));
+    json_text("bound", bound_name(t->bound));
     json_number("registers", t->registers);
     json_real("occupancy", t->occupancy);
     json_number("blocks_run", (int64_t)logged->record.blocks_run);

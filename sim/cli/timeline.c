@@ -45,7 +45,7 @@ void timeline_write(struct log *log, const char *path) {
         const struct launch_record *r = &launch->record;
         begin_span(log, &named, r->device, r->stream, kernel_name(log_text(log, r->kernel)),
                    r->time.span);
-        json_text("bound", limit_name(r->time.bound));
+        json_text("bound", bound_name(r->time.bound));
         json_real("occupancy", r->time.occupancy);
         json_end("}}");
     }

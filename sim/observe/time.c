@@ -195,7 +195,7 @@ static void time_launch(const struct own *own, struct launch *launch) {
     const struct card *card = k->card;
     kernel_model_close(k);
     struct waves waves = kernel_waves(k, &k->versions[0]);
-    double cycles[LIMIT_COUNT], seats = (double)card->multiprocessors * k->occupancy.blocks;
+    double cycles[BOUND_COUNT], seats = (double)card->multiprocessors * k->occupancy.blocks;
     launch->time = (struct launch_time){.seconds = kernel_seconds(k, waves.cycles),
                                         .bound = kernel_limits(k, cycles),
                                         .registers = launch->program->assembled.registers,
@@ -206,9 +206,9 @@ static void time_launch(const struct own *own, struct launch *launch) {
         launch->profile = explain(k, &t->tallies, waves);
     double share = MIN((double)launch->blocks, seats) / seats;
     for (int i = 0; i < RESOURCES; i++)
-        if (i != LIMIT_ATOMICS)
+        if (i != BOUND_ATOMICS)
             share = MAX(share, k->versions[0].total.busy[i] / waves.cycles /
-                                   (i < LIMIT_L2 ? card->multiprocessors : 1));
+                                   (i < BOUND_L2 ? card->multiprocessors : 1));
     ((struct timer *)own->for_sim)->share = MIN(share, 1);
 }
 

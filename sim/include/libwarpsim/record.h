@@ -93,7 +93,7 @@ struct site_record {
 };
 
 /* What can set the pace of a kernel: the name in the report, and in Nsight Compute. */
-#define LIMITS(X)                                                                                  \
+#define BOUNDS(X)                                                                                  \
     X(ISSUE, "issue", "Issue Slots Busy")                                                          \
     X(FP32, "fp32", "FMA pipe")                                                                    \
     X(INTEGER, "integer", "ALU pipe")                                                              \
@@ -112,8 +112,8 @@ struct site_record {
     X(LATENCY, "latency", "")                                                                      \
     X(LAUNCH, "launch", "")
 
-#define LIMIT_ENUM(name, ...) LIMIT_##name,
-enum limit { LIMITS(LIMIT_ENUM) LIMIT_COUNT };
+#define BOUND_ENUM(name, ...) BOUND_##name,
+enum bound { BOUNDS(BOUND_ENUM) BOUND_COUNT };
 
 /* What keeps a multiprocessor from holding more of a kernel's blocks. */
 enum cap { CAP_THREADS, CAP_BLOCKS, CAP_REGISTERS, CAP_SHARED, CAP_COUNT };
@@ -153,7 +153,7 @@ enum { COSTLY_LINES = 5 };
 
 /* With --profile, follows the launch that it explains. */
 struct profile_record {
-    double busy_seconds[LIMIT_COUNT]; /* if nothing else held the kernel up */
+    double busy_seconds[BOUND_COUNT]; /* if nothing else held the kernel up */
     double seconds_without[CAUSE_COUNT];
     struct place cause_at[CAUSE_COUNT]; /* the line that has most of it, if any has */
     double achieved_occupancy, waves;

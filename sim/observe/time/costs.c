@@ -13,16 +13,16 @@ struct costing {
 
 static const struct cost free_of_cost;
 
-static struct cost on_unit(const struct costing *c, enum limit unit, double count) {
+static struct cost on_unit(const struct costing *c, enum bound unit, double count) {
     const struct figures *f = c->f;
-    double interval = unit == LIMIT_FP32       ? f->fp32_interval
-                      : unit == LIMIT_INTEGER  ? f->integer_interval
-                      : unit == LIMIT_MULTIPLY ? f->multiply_interval
-                      : unit == LIMIT_FP64     ? f->fp64_interval
-                      : unit == LIMIT_SPECIAL  ? f->special_interval
+    double interval = unit == BOUND_FP32       ? f->fp32_interval
+                      : unit == BOUND_INTEGER  ? f->integer_interval
+                      : unit == BOUND_MULTIPLY ? f->multiply_interval
+                      : unit == BOUND_FP64     ? f->fp64_interval
+                      : unit == BOUND_SPECIAL  ? f->special_interval
                                                : 0;
-    double latency = unit == LIMIT_FP64      ? f->fp64_latency
-                     : unit == LIMIT_SPECIAL ? f->special_latency
+    double latency = unit == BOUND_FP64      ? f->fp64_latency
+                     : unit == BOUND_SPECIAL ? f->special_latency
                                              : f->plain_latency;
     return (struct cost){(float)count, (float)(count * interval), (float)(count * latency), unit,
                          false};
@@ -31,7 +31,7 @@ static struct cost on_unit(const struct costing *c, enum limit unit, double coun
 /* Sums, shifts and moves go to whichever of two units is free, and to a third if no lane differs.
  */
 static struct cost anywhere(const struct costing *c, double count) {
-    return on_unit(c, LIMIT_ISSUE, count);
+    return on_unit(c, BOUND_ISSUE, count);
 }
 
 static struct cost with_plain(const struct costing *c, struct cost cost, double more) {
@@ -108,7 +108,7 @@ static bool has_known_divisor(const struct facts *facts, const struct inst *in) 
 static struct cost integer_division(const struct costing *c, const struct inst *in) {
     const struct figures *f = c->f;
     if (c->without == CAUSE_SLOW_MATH)
-        return on_unit(c, LIMIT_INTEGER, 1);
+        return on_unit(c, BOUND_INTEGER, 1);
     bool wide = is_wide_integer(in), same = has_known_divisor(c->facts, in);
     double length = wide   ? f->long_divide_length
                     : same ? f->same_divide_length
@@ -116,7 +116,7 @@ static struct cost integer_division(const struct costing *c, const struct inst *
     double latency = wide   ? f->long_divide_latency
                      : same ? f->same_divide_latency
                             : f->int_divide_latency;
-    return (struct cost){(float)length, 0, (float)latency, LIMIT_ISSUE, wide};
+    return (struct cost){(float)length, 0, (float)latency, BOUND_ISSUE, wide};
 }
 
 static struct cost real_expansion(const struct costing *c, const struct inst *in) {
@@ -124,17 +124,17 @@ static struct cost real_expansion(const struct costing *c, const struct inst *in
     bool divides = in->op == OP_DIV;
     if (is_double(c, in->type) && (!(in->flags & F_APPROX) || in->op == OP_RSQRT)) {
         struct cost cost =
-            on_unit(c, LIMIT_FP64, divides ? f->double_divide_length : f->double_root_length);
+            on_unit(c, BOUND_FP64, divides ? f->double_divide_length : f->double_root_length);
         return (struct cost){cost.issue + EXPANSION_ISSUE, cost.busy,
                              (float)(divides ? f->double_divide_latency : f->double_root_latency),
-                             LIMIT_FP64, true};
+                             BOUND_FP64, true};
     }
     if (c->without == CAUSE_SLOW_MATH || (in->flags & F_APPROX))
-        return with_plain(c, on_unit(c, LIMIT_SPECIAL, 1), divides + (in->flags & F_FTZ ? 0 : 3));
+        return with_plain(c, on_unit(c, BOUND_SPECIAL, 1), divides + (in->flags & F_FTZ ? 0 : 3));
     double length = divides ? f->float_divide_length : f->float_root_length;
     return (struct cost){(float)MIN(length, EXPANSION_ISSUE), (float)length,
                          (float)(divides ? f->float_divide_latency : f->float_root_latency),
-                         LIMIT_SPECIAL, true};
+                         BOUND_SPECIAL, true};
 }
 
 static struct cost conversion(const struct costing *c, const struct inst *in) {
@@ -146,18 +146,18 @@ static struct cost conversion(const struct costing *c, const struct inst *in) {
     bool rounds = in->flags & F_INTEGRAL, narrow = type_bits(to) <= 32 && type_bits(from) <= 32;
     if (is_float(to) && is_float(from) && narrow && !rounds)
         return in->type == TY_F64 || in->source_type == TY_F64 ? free_of_cost
-                                                               : on_unit(c, LIMIT_FP32, 1);
+                                                               : on_unit(c, BOUND_FP32, 1);
     if (to == TY_F32 && !is_float(from) && type_bits(from) == 32 && c->card->capability >= 86)
-        return on_unit(c, LIMIT_INTEGER, 1);
+        return on_unit(c, BOUND_INTEGER, 1);
     /* A card with few double units converts doubles on them. */
     if (!narrow && c->f->fp64_interval > c->f->convert_interval)
-        return on_unit(c, LIMIT_FP64, 1);
+        return on_unit(c, BOUND_FP64, 1);
     return (struct cost){1, (float)c->f->convert_interval, (float)c->f->convert_latency,
-                         LIMIT_SPECIAL, false};
+                         BOUND_SPECIAL, false};
 }
 
 static struct cost wide_multiply(const struct costing *c, double count) {
-    struct cost cost = on_unit(c, LIMIT_MULTIPLY, count);
+    struct cost cost = on_unit(c, BOUND_MULTIPLY, count);
     cost.latency += (float)(c->f->wide_multiply_latency - c->f->plain_latency);
     cost.busy += (float)(c->f->wide_multiply_interval - c->f->multiply_interval);
     return cost;
@@ -183,7 +183,7 @@ static struct cost arithmetic(const struct costing *c, const struct inst *in) {
     case OP_SUBC:
         if (!real)
             return integer_sum(c, in);
-        return on_unit(c, is_double(c, in->type) ? LIMIT_FP64 : LIMIT_FP32, 1);
+        return on_unit(c, is_double(c, in->type) ? BOUND_FP64 : BOUND_FP32, 1);
     case OP_MUL:
     case OP_MAD:
     case OP_FMA:
@@ -193,10 +193,10 @@ static struct cost arithmetic(const struct costing *c, const struct inst *in) {
     case OP_DP4A:
     case OP_DP2A:
         if (real)
-            return on_unit(c, is_double(c, in->type) ? LIMIT_FP64 : LIMIT_FP32, 1);
+            return on_unit(c, is_double(c, in->type) ? BOUND_FP64 : BOUND_FP32, 1);
         if (wide)
             return wide_multiply(c, in->mode == MODE_HI ? 8 : 4);
-        return in->mode == MODE_LO ? on_unit(c, LIMIT_MULTIPLY, 1) : wide_multiply(c, 1);
+        return in->mode == MODE_LO ? on_unit(c, BOUND_MULTIPLY, 1) : wide_multiply(c, 1);
     case OP_DIV:
     case OP_REM:
     case OP_RCP:
@@ -205,16 +205,16 @@ static struct cost arithmetic(const struct costing *c, const struct inst *in) {
         return real ? real_expansion(c, in) : integer_division(c, in);
     case OP_EX2:
     case OP_LG2: /* without .ftz, tiny values are scaled on the way in and out */
-        return with_plain(c, on_unit(c, LIMIT_SPECIAL, 1), in->flags & F_FTZ ? 0 : 3);
+        return with_plain(c, on_unit(c, BOUND_SPECIAL, 1), in->flags & F_FTZ ? 0 : 3);
     case OP_SIN:
     case OP_COS:
-        return with_plain(c, on_unit(c, LIMIT_SPECIAL, 1), 1);
+        return with_plain(c, on_unit(c, BOUND_SPECIAL, 1), 1);
     case OP_TANH:
     case OP_POPC:
     case OP_CLZ:
     case OP_BREV:
     case OP_BFIND:
-        return on_unit(c, LIMIT_SPECIAL, 1 + wide);
+        return on_unit(c, BOUND_SPECIAL, 1 + wide);
     case OP_CVT:
         return conversion(c, in);
     case OP_MOV:
@@ -225,12 +225,12 @@ static struct cost arithmetic(const struct costing *c, const struct inst *in) {
     case OP_MIN:
     case OP_MAX:
         if (is_double(c, in->source_type))
-            return with_plain(c, on_unit(c, LIMIT_FP64, 1), in->op == OP_SETP ? 0 : 2);
-        return on_unit(c, LIMIT_INTEGER, wide ? (in->op == OP_SETP ? 2 : 4) : 1);
+            return with_plain(c, on_unit(c, BOUND_FP64, 1), in->op == OP_SETP ? 0 : 2);
+        return on_unit(c, BOUND_INTEGER, wide ? (in->op == OP_SETP ? 2 : 4) : 1);
     default:
         if (in->type == TY_PRED) /* a comparison can take a predicate along */
             return free_of_cost;
-        return on_unit(c, LIMIT_INTEGER, 1 + (wide || is_double(c, in->type)));
+        return on_unit(c, BOUND_INTEGER, 1 + (wide || is_double(c, in->type)));
     }
 }
 
@@ -268,18 +268,18 @@ static struct cost cost_of(const struct costing *c, const struct inst *in) {
                                                       .latency = (float)f->special_latency,
                                                       .stalls = in->target == SR_CLOCK};
     case OP_SHFL:
-        return (struct cost){1, (float)f->shuffle_interval, (float)f->shuffle_latency, LIMIT_L1,
+        return (struct cost){1, (float)f->shuffle_interval, (float)f->shuffle_latency, BOUND_L1,
                              false};
     case OP_MATCH:
     case OP_REDUX:
         return (struct cost){1, (float)f->barrier_interval, (float)f->shuffle_latency,
-                             LIMIT_CONTROL, false};
+                             BOUND_CONTROL, false};
     case OP_VOTE:
         return (struct cost){1, (float)f->integer_interval,
-                             (float)(f->vote_latency - f->plain_latency), LIMIT_INTEGER, false};
+                             (float)(f->vote_latency - f->plain_latency), BOUND_INTEGER, false};
     case OP_BAR:
     case OP_BARRIER:
-        return (struct cost){1, (float)f->barrier_interval, 0, LIMIT_CONTROL, false};
+        return (struct cost){1, (float)f->barrier_interval, 0, BOUND_CONTROL, false};
     case OP_MEMBAR:
     case OP_FENCE: /* it waits until the thread's stores have arrived */
         return (struct cost){
@@ -322,7 +322,7 @@ static void use_intrinsics(const struct costing *c, struct cost *costs) {
     for (const struct inst *in = facts->first; in < facts->end; in++) {
         struct cost *cost = &costs[in - facts->program->as_written.at];
         if (begins_library_function(facts, in))
-            *cost = with_plain(c, on_unit(c, LIMIT_SPECIAL, 1), 1);
+            *cost = with_plain(c, on_unit(c, BOUND_SPECIAL, 1), 1);
         else if (calls[in->line] && in->unit != UNIT_MEMORY)
             *cost = (struct cost){kept * cost->issue, kept * cost->busy, kept * cost->latency,
                                   cost->unit, false};
@@ -338,7 +338,7 @@ void costs_find(struct cost *costs, const struct facts *facts, const struct card
         struct cost *cost = &costs[in - facts->program->as_written.at];
         *cost = cost_of(&c, in);
         bool is_uniform = in->results && !varies(facts, in->dst[0]) && !is_float(in->source_type);
-        if (is_uniform && (cost->unit == LIMIT_INTEGER || cost->unit == LIMIT_MULTIPLY))
+        if (is_uniform && (cost->unit == BOUND_INTEGER || cost->unit == BOUND_MULTIPLY))
             cost->busy = 0; /* the scheduler has a unit for values that all lanes share */
     }
     if (without == CAUSE_SLOW_MATH)

@@ -63,9 +63,9 @@ static double cycles_reshaped(const struct kernel_model *k, enum cause cause, do
     } else if (cause == CAUSE_SMALL_BLOCKS && 2 * launch->threads < GOOD_BLOCK && blocks > seats) {
         count = ceil(blocks * launch->threads / GOOD_BLOCK);
         load = scaled(mean, 1, (double)GOOD_BLOCK / LANES / launch->warps);
-        for (int i = LIMIT_L2; i < RESOURCES; i++)
+        for (int i = BOUND_L2; i < RESOURCES; i++)
             load.busy[i] = MIN(load.busy[i], mean.busy[i] * blocks / count);
-        load.busy[LIMIT_BLOCKS] = mean.busy[LIMIT_BLOCKS];
+        load.busy[BOUND_BLOCKS] = mean.busy[BOUND_BLOCKS];
         better.blocks = k->occupancy.cap > CAP_BLOCKS
                             ? MAX(seating.blocks * launch->warps * LANES / GOOD_BLOCK, 1)
                             : card->threads / GOOD_BLOCK;
@@ -74,7 +74,7 @@ static double cycles_reshaped(const struct kernel_model *k, enum cause cause, do
         count = seats;
         load = scaled(mean, 1, blocks / seats);
         load.alone = MIN(mean.alone, fixed + (mean.alone - fixed) * blocks / seats);
-        load.busy[LIMIT_BLOCKS] = mean.busy[LIMIT_BLOCKS];
+        load.busy[BOUND_BLOCKS] = mean.busy[BOUND_BLOCKS];
     }
     double before = waves_of_equals(&mean, blocks, seating);
     /* What uneven blocks add is another cause's. */
@@ -96,20 +96,20 @@ static const struct tally *piece_tally(const struct plan *plan, const struct tal
 
 /* An instruction's part in what a limit has to do. */
 static double burden(const struct plan *plan, const struct tallies *t, size_t pc,
-                     enum limit limit) {
+                     enum bound limit) {
     const struct cost *cost = &plan->costs[pc];
     const struct tally *tally = &t->of[pc];
     double runs = (double)piece_tally(plan, t, pc)->runs;
-    if (limit == LIMIT_ATOMICS)
+    if (limit == BOUND_ATOMICS)
         return tally->cause == CAUSE_ATOMICS ? (double)tally->touches : 0;
-    if (limit >= LIMIT_PORT && limit <= LIMIT_LINK)
+    if (limit >= BOUND_PORT && limit <= BOUND_LINK)
         return (double)tally->touches;
-    if (limit == LIMIT_LATENCY)
+    if (limit == BOUND_LATENCY)
         return (double)stalls_at(plan, t, pc) + runs * (cost->stalls ? cost->latency : cost->issue);
-    if (limit == LIMIT_ISSUE || limit >= LIMIT_BLOCKS)
+    if (limit == BOUND_ISSUE || limit >= BOUND_BLOCKS)
         return runs * cost->issue;
     return (cost->unit == limit ? runs * cost->busy : 0) +
-           (limit == LIMIT_L1 ? (double)tally->busy : 0);
+           (limit == BOUND_L1 ? (double)tally->busy : 0);
 }
 
 static double evidence(const struct plan *plan, const struct tallies *t, size_t pc,
@@ -135,7 +135,7 @@ static struct costly_line take_largest(const struct program *p, double *by_line)
 }
 
 static void find_lines(struct profile_record *r, const struct kernel_model *k,
-                       const struct tallies *t, enum limit bound) {
+                       const struct tallies *t, enum bound bound) {
     const struct program *p = k->launch->program;
     const struct plan *plan = k->versions[0].plan;
     double *by_line = xcalloc(p->lines.count, sizeof *by_line), all = 0;
@@ -169,11 +169,11 @@ struct profile_record explain(const struct kernel_model *k, const struct tallies
         .l2_sectors = t->l2_sectors,
         .l2_hits = t->l2_hits,
         .dram_bytes = MAX(t->dram_bytes, 0)};
-    double cycles[LIMIT_COUNT];
+    double cycles[BOUND_COUNT];
     find_lines(&r, k, tallies, kernel_limits(k, cycles));
-    for (int i = 0; i < LIMIT_COUNT; i++) /* as a share of the whole card, as profilers give it */
+    for (int i = 0; i < BOUND_COUNT; i++) /* as a share of the whole card, as profilers give it */
         r.busy_seconds[i] = 1e-9 * cycles[i] / card->figures.clock_ghz *
-                            (i < LIMIT_L2 ? k->crowd.multiprocessors / card->multiprocessors : 1);
+                            (i < BOUND_L2 ? k->crowd.multiprocessors / card->multiprocessors : 1);
     for (enum cause cause = CAUSE_NONE; cause < CAUSE_COUNT; cause++)
         r.seconds_without[cause] = kernel_seconds(
             k, cause < WARP_CAUSES ? waves.cycles : cycles_reshaped(k, cause, waves.cycles));

@@ -86,20 +86,20 @@ static struct load load_of(const struct kernel_model *k, const struct block_summ
                                      paced->waiting.cycles + further * paced->waiting.trips)};
     memcpy(load.busy, paced->busy, sizeof paced->busy);
     double local = without == CAUSE_LOCAL_MEMORY ? 0 : 1;
-    load.busy[LIMIT_BLOCKS] = MAX(f->block_ns * f->clock_ghz * k->card->multiprocessors,
+    load.busy[BOUND_BLOCKS] = MAX(f->block_ns * f->clock_ghz * k->card->multiprocessors,
                                   k->launch->warps * f->warp_start_interval);
-    load.busy[LIMIT_PORT] = h.port + h.atomic_port +
+    load.busy[BOUND_PORT] = h.port + h.atomic_port +
                             local * (o->local_loaded * f->port_sector_interval +
                                      o->local_stored * f->port_store_sector_interval);
-    load.busy[LIMIT_L2] =
+    load.busy[BOUND_L2] =
         h.l2 + h.atomic_l2 +
         local * SECTOR_BYTES * f->clock_ghz *
             (o->local_loaded / f->l2_read_rate + o->local_stored / f->l2_write_rate);
-    load.busy[LIMIT_DRAM] = dram_cycles(f, h.dram_read, h.dram_write);
-    load.busy[LIMIT_LINK] =
+    load.busy[BOUND_DRAM] = dram_cycles(f, h.dram_read, h.dram_write);
+    load.busy[BOUND_LINK] =
         f->clock_ghz * (o->host_bytes / f->upload_rate +
                         o->peer_bytes / (f->peer_rate > 0 ? f->peer_rate : f->upload_rate));
-    load.busy[LIMIT_ATOMICS] = h.atomic_turns; /* made cycles once the busiest place is known */
+    load.busy[BOUND_ATOMICS] = h.atomic_turns; /* made cycles once the busiest place is known */
     return load;
 }
 
@@ -173,10 +173,10 @@ void kernel_model_close(struct kernel_model *k) {
     for (struct version *v = k->versions; v < k->versions + k->version_count; v++) {
         double turns = 0;
         for (size_t i = 0; i < k->load_count; i++)
-            turns += v->loads[i].busy[LIMIT_ATOMICS];
+            turns += v->loads[i].busy[BOUND_ATOMICS];
         for (struct load *load = v->loads; load < v->loads + k->load_count; load++) {
             load->alone = MAX(load->alone, 1); /* a block after a fault never ran */
-            load->busy[LIMIT_ATOMICS] *= turns > 0 ? atomics / turns : 0;
+            load->busy[BOUND_ATOMICS] *= turns > 0 ? atomics / turns : 0;
             add_scaled(&v->total, load, sizeof *load, 1);
         }
     }
@@ -207,23 +207,23 @@ double kernel_seconds(const struct kernel_model *k, double cycles) {
     return 1e-9 * (f->launch_ns + MAX(cycles - f->block_latency, 0) / f->clock_ghz);
 }
 
-enum limit kernel_limits(const struct kernel_model *k, double cycles[LIMIT_COUNT]) {
+enum bound kernel_limits(const struct kernel_model *k, double cycles[BOUND_COUNT]) {
     const struct version *v = &k->versions[0];
     const struct figures *f = &k->card->figures;
-    enum limit bound = LIMIT_ISSUE, pipe = LIMIT_FP32;
-    for (enum limit i = 0; i < (enum limit)RESOURCES; i++) {
-        cycles[i] = v->total.busy[i] / (i < LIMIT_L2 ? k->crowd.multiprocessors : 1);
+    enum bound bound = BOUND_ISSUE, pipe = BOUND_FP32;
+    for (enum bound i = 0; i < (enum bound)RESOURCES; i++) {
+        cycles[i] = v->total.busy[i] / (i < BOUND_L2 ? k->crowd.multiprocessors : 1);
         bound = cycles[i] > cycles[bound] ? i : bound;
-        pipe = i > LIMIT_ISSUE && i < LIMIT_L1 && cycles[i] > cycles[pipe] ? i : pipe;
+        pipe = i > BOUND_ISSUE && i < BOUND_L1 && cycles[i] > cycles[pipe] ? i : pipe;
     }
-    cycles[LIMIT_LATENCY] = v->total.alone / (k->card->multiprocessors * k->occupancy.blocks);
+    cycles[BOUND_LATENCY] = v->total.alone / (k->card->multiprocessors * k->occupancy.blocks);
     for (size_t i = 0; i < k->load_count; i++)
-        cycles[LIMIT_LATENCY] = MAX(cycles[LIMIT_LATENCY], v->loads[i].alone);
-    cycles[LIMIT_LAUNCH] = f->launch_ns * f->clock_ghz;
-    if (cycles[LIMIT_LAUNCH] > MAX(cycles[bound], cycles[LIMIT_LATENCY]))
-        return LIMIT_LAUNCH;
+        cycles[BOUND_LATENCY] = MAX(cycles[BOUND_LATENCY], v->loads[i].alone);
+    cycles[BOUND_LAUNCH] = f->launch_ns * f->clock_ghz;
+    if (cycles[BOUND_LAUNCH] > MAX(cycles[bound], cycles[BOUND_LATENCY]))
+        return BOUND_LAUNCH;
     /* A block's life includes its own work, and issue slots include every unit's instructions. */
-    if (cycles[bound] < 0.75 * cycles[LIMIT_LATENCY])
-        return LIMIT_LATENCY;
-    return bound == LIMIT_ISSUE && cycles[pipe] > 0.75 * cycles[bound] ? pipe : bound;
+    if (cycles[bound] < 0.75 * cycles[BOUND_LATENCY])
+        return BOUND_LATENCY;
+    return bound == BOUND_ISSUE && cycles[pipe] > 0.75 * cycles[bound] ? pipe : bound;
 }

@@ -56,6 +56,6 @@ struct waves kernel_waves(const struct kernel_model *k, const struct version *ve
 /* With the time that it takes to start a launch. */
 double kernel_seconds(const struct kernel_model *k, double cycles);
 /* Fills in the cycles that each limit alone would need, and returns the one that binds. */
-enum limit kernel_limits(const struct kernel_model *k, double cycles[LIMIT_COUNT]);
+enum bound kernel_limits(const struct kernel_model *k, double cycles[BOUND_COUNT]);
 
 #endif

@@ -276,7 +276,7 @@ static struct need global_need(struct near *n, const struct request *r, const st
     struct price mended = {(float)(shape->fewest_passes * f->pass_interval), as_is.latency, misses};
     if (is_atomic) /* in a copy of its block's own */
         mended = (struct price){(float)(2 * f->pass_interval), (float)f->shared_latency, false};
-    return (struct need){0, is_atomic ? CAUSE_ATOMICS : CAUSE_UNCOALESCED, LIMIT_L1, as_is, mended};
+    return (struct need){0, is_atomic ? CAUSE_ATOMICS : CAUSE_UNCOALESCED, BOUND_L1, as_is, mended};
 }
 
 /* Shared memory has no atomics for reals or for 64 bits: lanes at one address try again in turn. */
@@ -289,7 +289,7 @@ static struct need shared_need(const struct figures *f, const struct request *r,
                               : f->pass_interval;
     struct need need = {0,
                         is_atomic ? CAUSE_ATOMICS : CAUSE_BANK_CONFLICTS,
-                        LIMIT_L1,
+                        BOUND_L1,
                         {(float)(shape->passes * each), (float)f->shared_latency, false},
                         {(float)(shape->fewest_passes * each), (float)f->shared_latency, false}};
     if (retries) {
@@ -313,7 +313,7 @@ static struct need local_need(struct near *n, const struct request *r, const str
     double latency = missed * f->l2_latency + (1 - missed) * (f->l1_latency - 2 * f->plain_latency);
     return (struct need){0,
                          CAUSE_LOCAL_MEMORY,
-                         LIMIT_L1,
+                         BOUND_L1,
                          {(float)(passes * f->pass_interval), (float)latency, false},
                          {0, (float)f->plain_latency, false}};
 }
@@ -328,5 +328,5 @@ struct need near_request(struct near *n, const struct request *r, const struct s
         return global_need(n, r, shape, site);
     struct price price = {site->is_uniform ? 0 : (float)(shape->passes * n->f->constant_interval),
                           (float)n->f->constant_latency, false};
-    return (struct need){0, CAUSE_NONE, LIMIT_CONTROL, price, price};
+    return (struct need){0, CAUSE_NONE, BOUND_CONTROL, price, price};
 }

@@ -9,7 +9,7 @@
 struct need {
     uint64_t serial; /* of the piece's run that it belongs to */
     enum cause cause;
-    enum limit unit;
+    enum bound unit;
     struct price {
         float busy, latency; /* the latency takes a miss to be served by the second cache */
         bool misses;

@@ -70,9 +70,9 @@ static double take_busiest(struct pace *p, double *own) {
         double all = 0, fullest = 0;
         for (int i = 0; i < SCHEDULERS; i++)
             all += by_scheduler[i][unit], fullest = MAX(fullest, by_scheduler[i][unit]);
-        p->so_far.busy[unit] += unit < LIMIT_L1 ? all / SCHEDULERS : all;
-        if ((unit < LIMIT_L1 ? fullest : all) > busiest)
-            busiest = unit < LIMIT_L1 ? fullest : all, *own = most[unit];
+        p->so_far.busy[unit] += unit < BOUND_L1 ? all / SCHEDULERS : all;
+        if ((unit < BOUND_L1 ? fullest : all) > busiest)
+            busiest = unit < BOUND_L1 ? fullest : all, *own = most[unit];
     }
     return busiest;
 }

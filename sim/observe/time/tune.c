@@ -218,7 +218,7 @@ static struct tune play(struct writer *w, const uint32_t *order) {
         node->ready = now + cost->latency;
         unit_free[cost->unit] = now + cost->busy;
         now += cost->stalls ? cost->latency : cost->issue;
-        tune.busy[LIMIT_ISSUE] += cost->issue;
+        tune.busy[BOUND_ISSUE] += cost->issue;
         tune.busy[cost->unit] += cost->busy;
     }
     map_free(&awaited);

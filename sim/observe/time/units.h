@@ -8,8 +8,8 @@
 #include <math.h>
 
 /* The first limits are units that instructions keep busy. Each scheduler has its own of those
- * before LIMIT_L1. The multiprocessor has those before LIMIT_L2, and the card the rest. */
-enum { SCHEDULERS = 4, UNITS = LIMIT_BLOCKS, RESOURCES = LIMIT_LATENCY };
+ * before BOUND_L1. The multiprocessor has those before BOUND_L2, and the card the rest. */
+enum { SCHEDULERS = 4, UNITS = BOUND_BLOCKS, RESOURCES = BOUND_LATENCY };
 enum { LINE_BYTES = 128, SECTORS_PER_LINE = 4 };
 
 /* What a block asks of the card. */

@@ -10,7 +10,7 @@ struct seat {
 struct multiprocessor {
     struct seat *seats;
     uint32_t count, first; /* `first` ends next */
-    double use[LIMIT_L2];
+    double use[BOUND_L2];
     double clock, as_of, stretch;
 };
 
@@ -33,12 +33,12 @@ static double largest(const double *values, int first, int end) {
 static double stretch_of(const double *own, const double *card, double blocks,
                          const struct seating *seating) {
     const double knee = seating->unit_knee, memory_knee = seating->memory_knee;
-    double memory = MAX(own[LIMIT_PORT], largest(card, LIMIT_L2, LIMIT_ATOMICS));
+    double memory = MAX(own[BOUND_PORT], largest(card, BOUND_L2, BOUND_ATOMICS));
     double waiting = raised(1 + raised(memory, memory_knee), knee / memory_knee);
-    double units = raised(largest(own, 0, LIMIT_L1), knee) +
-                   raised(MAX(own[LIMIT_L1], own[LIMIT_CONTROL]), knee);
+    double units = raised(largest(own, 0, BOUND_L1), knee) +
+                   raised(MAX(own[BOUND_L1], own[BOUND_CONTROL]), knee);
     return raised(waiting + units * (1 - raised(blocks, -knee)) +
-                      raised(MAX(own[LIMIT_BLOCKS], card[LIMIT_ATOMICS]), knee),
+                      raised(MAX(own[BOUND_BLOCKS], card[BOUND_ATOMICS]), knee),
                   1 / knee);
 }
 
@@ -46,7 +46,7 @@ static void add_use(struct card_state *c, struct multiprocessor *m, const struct
                     double sign) {
     double per_cycle = sign / load->alone;
     for (int i = 0; i < RESOURCES; i++)
-        *(i < LIMIT_L2 ? &m->use[i] : &c->use[i]) += per_cycle * load->busy[i];
+        *(i < BOUND_L2 ? &m->use[i] : &c->use[i]) += per_cycle * load->busy[i];
 }
 
 static void catch_up(const struct card_state *c, struct multiprocessor *m) {
@@ -69,7 +69,7 @@ static void set_pace(struct card_state *c, uint32_t number) {
 
 /* The others feel a change in the card's use only once it is large enough to matter. */
 static void pace_all_if_changed(struct card_state *c, bool anyway) {
-    double use = largest(c->use, LIMIT_L2, RESOURCES);
+    double use = largest(c->use, BOUND_L2, RESOURCES);
     if (!anyway && fabs(use - c->use_when_paced) < 0.1 * MAX(c->use_when_paced, 1))
         return;
     c->use_when_paced = use;
@@ -125,7 +125,7 @@ struct waves waves_run(const struct load *loads, size_t count, struct seating se
 static double one_wave(const struct load *load, double count, struct seating seating) {
     double each = ceil(count / seating.multiprocessors), use[RESOURCES];
     for (int i = 0; i < RESOURCES; i++)
-        use[i] = (i < LIMIT_L2 ? each : count) * load->busy[i] / load->alone;
+        use[i] = (i < BOUND_L2 ? each : count) * load->busy[i] / load->alone;
     return count > 0 ? load->alone * stretch_of(use, use, each, &seating) : 0;
 }
 
