@@ -37,6 +37,7 @@ help::
 	@echo 'make check [LAB=NN] [POINT=N]   grade your work'
 	@echo 'make hint [LAB=NN] [POINT=N]    show the next hint'
 	@echo 'make warpsim                    build the simulator'
+	@echo 'make opencl-sim                 install what it needs for OpenCL programs'
 	@echo 'make clean                      remove what was built; your work stays'
 
 -include sim/sim.mk

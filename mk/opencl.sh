@@ -3,6 +3,7 @@
 #
 #   opencl.sh setup        installs what a lab needs to build and run, or says how to
 #   opencl.sh setup-check  the same for grading, which wants Oclgrind too
+#   opencl.sh setup-sim    the same for building OpenCL programs under warpsim
 #   opencl.sh cflags       prints the compiler's flags
 #   opencl.sh libs         prints the linker's flags
 #   opencl.sh loader       prints the loader's path; fails if it or the headers are missing
@@ -47,6 +48,36 @@ has_platform() {
         [ -z "$(LD_PRELOAD=libnvidia-opencl.so.1 env true 2>&1)" ]
 }
 
+apt_update() {
+    timeout 60 apt-get update -qq -o Acquire::Retries=0 --error-on=any
+}
+
+apt_install() {
+    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+}
+
+# warpsim builds programs with clang, and with the libclc of clang's version.
+has_libclc() {
+    for folder in /usr/lib /usr/lib64 /usr/share /usr/local/share; do
+        if [ -f "${WARPSIM_LIBCLC:-$folder/clc/nvptx64--nvidiacl.bc}" ]; then return; fi
+    done
+    return 1
+}
+
+set_up_simulator() {
+    clang=${WARPSIM_CLANG:-clang}
+    if command -v "$clang" >/dev/null && has_libclc && find_opencl; then return; fi
+    if [ "$(id -u)" -ne 0 ] || ! command -v apt-get >/dev/null; then
+        echo "OpenCL under warpsim needs the loader, clang and libclc. On Debian or Ubuntu:" \
+            "sudo make opencl-sim"
+        exit 1
+    fi
+    echo "Set-up: installing OpenCL's loader, clang and libclc with apt"
+    apt_update
+    apt_install ocl-icd-opencl-dev clang
+    apt_install "libclc-$("$clang" -dumpversion | cut -d. -f1)"
+}
+
 # Sets $runtime and $checker to the Debian packages that are missing.
 find_missing() {
     runtime='' checker=''
@@ -61,9 +92,7 @@ install_missing() {
     if [ "$(id -u)" -eq 0 ] && command -v apt-get >/dev/null; then
         echo "Set-up: installing$runtime$checker with apt"
         # shellcheck disable=SC2086 # lists of packages
-        timeout 60 apt-get update -qq -o Acquire::Retries=0 --error-on=any &&
-            DEBIAN_FRONTEND=noninteractive \
-                apt-get install -y -qq --no-install-recommends $runtime $checker
+        apt_update && apt_install $runtime $checker
     elif [ -n "$runtime" ] &&
         conda=$(command -v micromamba || command -v mamba || command -v conda); then
         echo "Set-up: installing requirements/opencl.conda into $OWN_PREFIX (about 500 MB)"
@@ -106,6 +135,7 @@ setup)
     require_opencl
     ;;
 setup-check) set_up >&2 ;;
+setup-sim) set_up_simulator >&2 ;;
 cflags)
     echo -DCL_TARGET_OPENCL_VERSION=120
     if find_opencl && [ -n "$include" ]; then echo "-isystem $include"; fi

@@ -121,6 +121,12 @@ struct short_name short_name(const char *symbol, size_t length) {
             i = at + count - 1;
         }
     }
+    const char *dot =
+        memmem(symbol, length, "_$_", 3); /* OpenCL's `kernel.tile`, as PTX spells it */
+    if (dot && dot > symbol) {
+        start = (size_t)(dot + 3 - symbol);
+        size = length - start;
+    }
     struct short_name name;
     snprintf(name.text, sizeof name.text, "%.*s", (int)MIN(size, 60), length ? symbol + start : "");
     return name;

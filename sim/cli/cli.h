@@ -117,6 +117,10 @@ int stop_signal(void);
 /* child.c */
 void run_child(const struct options *options, struct log *log);
 
+/* sources.c. A record is a name, a newline and the text. */
+void source_keep(const char *record, size_t bytes);
+FILE *source_open(const char *file);
+
 /* print.c */
 void print_finding(struct log *log, const struct finding *finding);
 void print_source(struct source source, const char *note);

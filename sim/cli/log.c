@@ -81,6 +81,9 @@ bool log_add(struct log *log, enum record_type type, const void *record, size_t 
     case RECORD_TEXT:
         PUSH(log->texts, xstrndup(record, bytes));
         return true;
+    case RECORD_SOURCE:
+        source_keep(record, bytes);
+        return true;
     case RECORD_SITE: {
         struct site site = {0};
         TAKE(site.record);

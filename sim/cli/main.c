@@ -1,6 +1,8 @@
 #include "cli/cli.h"
 #include "cli/json.h"
 
+#include <unistd.h>
+
 static bool is_source(const char *path) {
     size_t length = strlen(path);
     return length > 3 && !strcmp(path + length - 3, ".cu");
@@ -37,8 +39,8 @@ int main(int argc, char **argv) {
         log.program = compile(&options, given);
     else if (options.compiler_flags.count || options.clang)
         die(STATUS_USAGE, "compiler options need a .cu file, and '%s' is not one", given);
-    else
-        log.program = given;
+    else /* a file in this folder, or else a command such as python3 */
+        log.program = access(given, F_OK) ? find_tool(given) ?: given : given;
     options.greeting.cuda_major = cuda_major_of(log.program, given);
 
     run_child(&options, &log);

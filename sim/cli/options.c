@@ -11,8 +11,9 @@
 
 static const char usage[] =
     "Usage: warpsim [OPTIONS] PROGRAM [ARGS...]\n"
-    "Runs a CUDA program on the CPU and names its mistakes. PROGRAM is a .cu file,\n"
-    "or a program built with nvcc -no-compress -lineinfo -g -cudart shared.\n"
+    "Runs a CUDA or OpenCL program on the CPU and names its mistakes. PROGRAM is a\n"
+    ".cu file, a program built with nvcc -no-compress -lineinfo -g -cudart shared,\n"
+    "or any program that uses OpenCL's loader.\n"
     "\n"
     "  --report FILE          write findings and counts as JSON\n"
     "  --counts               print counts per kernel and per line\n"

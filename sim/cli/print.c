@@ -2,7 +2,6 @@
 #include "cli/cli.h"
 
 #include <ctype.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { WIDTH = 79, CODE_WIDTH = 70 };
@@ -49,9 +48,7 @@ static void print_place(struct source source) {
 }
 
 static void print_code(struct source source) {
-    struct stat info;
-    FILE *file =
-        stat(source.file, &info) || !S_ISREG(info.st_mode) ? NULL : fopen(source.file, "r");
+    FILE *file = source_open(source.file);
     char *line = NULL;
     size_t room = 0;
     uint32_t number = 0;

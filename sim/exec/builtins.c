@@ -61,7 +61,8 @@ static const char *copy_number(const struct caller *c, const char *at, uint64_t 
 }
 
 /* Rebuilds one conversion from known parts, so the program's text never acts as a format here. */
-static char *format_one(const struct caller *c, const char **format, uint64_t *cursor) {
+static char *format_one(const struct caller *c, const char **format, uint64_t *cursor,
+                        unsigned *count) {
     char text[40] = "%", *spec = text + 1;
     const char *start = *format, *at = start + 1;
     for (; *at && strchr("-+ #0", *at) && spec < text + 8; at++)
@@ -71,9 +72,13 @@ static char *format_one(const struct caller *c, const char **format, uint64_t *c
         *spec++ = '.';
         at = copy_number(c, at + 1, cursor, &spec);
     }
+    char *end = (char *)at;
+    long elements = *at == 'v' ? strtol(at + 1, &end, 10) : 1; /* OpenCL's %v4hlf */
+    at = end + (strncmp(end, "hl", 2) ? 0 : 2);
     size_t halves = strspn(at, "h"), longs = strspn(at, "lzjt");
     at += halves + longs;
     *format = at + (*at != 0);
+    *count = (unsigned)MIN(MAX(elements, 1), 16);
     if (*at && strchr("diuoxX", *at)) {
         unsigned bits = longs ? 64 : halves ? 32 >> MIN(halves, 2) : 32;
         sprintf(spec, "ll%c", *at);
@@ -107,9 +112,14 @@ static uint64_t run_printf(const struct caller *c) {
         at += plain;
         if (*at) {
             values += at[1] != '%';
-            char *field = format_one(c, &at, &cursor);
-            text_append(&line, field, strlen(field));
-            free(field);
+            const char *start = at;
+            for (unsigned i = 0, count = 1; i < count; i++) {
+                at = start;
+                char *field = format_one(c, &at, &cursor, &count);
+                text_append(&line, ",", i > 0);
+                text_append(&line, field, strlen(field));
+                free(field);
+            }
         }
     }
     text_append(&line, "", 1);
@@ -173,12 +183,18 @@ static uint64_t run_free(const struct caller *c) {
     return 0;
 }
 
+static uint64_t run_mark(const struct caller *c) {
+    ANNOUNCE(&c->step->warp->block->audience, marked, c->step, c->lane, argument(c, 0));
+    return 0;
+}
+
 bool run_builtin(const struct step *s, const struct call *call, const char *name) {
-    uint64_t (*builtin)(const struct caller *) = !strcmp(name, "vprintf")        ? run_printf
-                                                 : !strcmp(name, "__assertfail") ? run_assert
-                                                 : !strcmp(name, "malloc")       ? run_malloc
-                                                 : !strcmp(name, "free")         ? run_free
-                                                                                 : NULL;
+    uint64_t (*builtin)(const struct caller *) = !strcmp(name, "vprintf")          ? run_printf
+                                                 : !strcmp(name, "__assertfail")   ? run_assert
+                                                 : !strcmp(name, "malloc")         ? run_malloc
+                                                 : !strcmp(name, "__warpsim_mark") ? run_mark
+                                                 : !strcmp(name, "free")           ? run_free
+                                                                                   : NULL;
     s->warp->block->executed += CALL_COST * count_lanes(s->mask);
     EACH_LANE (lane, builtin ? s->mask : 0) {
         if (worker_of(s)->stopped)

@@ -17,6 +17,7 @@ struct launch {
     struct sim *sim;
     const struct program *program;
     uint32_t grid[3], block[3], dynamic_shared;
+    const uint32_t *environment;
     const uint8_t *params;
     int device;
     uint64_t workspace; /* for a cooperative launch */

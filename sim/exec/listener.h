@@ -102,6 +102,8 @@ struct listener {
     void (*bad_members)(const struct own *, const struct step *, uint32_t lane, uint32_t members,
                         uint32_t missing);
     void (*printed)(const struct own *, const struct step *);
+    /* A lane has called __warpsim_mark, by which OpenCL's built-in functions say what they do. */
+    void (*marked)(const struct own *, const struct step *, uint32_t lane, uint64_t value);
     void (*bad_free)(const struct own *, const struct step *, uint32_t lane);
     void (*exited)(const struct own *, const struct step *);
 

@@ -84,6 +84,8 @@ static uint64_t uniform_special(const struct step *s, uint32_t special) {
         return launch->dynamic_shared;
     case SR_TOTAL_SHARED:
         return launch->shared_bytes;
+    case SR_ENVIRONMENT ... SR_ENVIRONMENT + 3:
+        return launch->environment[s->in->target - SR_ENVIRONMENT];
     case SR_WORKSPACE_HIGH:
         return launch->workspace >> 32;
     case SR_WORKSPACE_LOW:

@@ -8,6 +8,7 @@ struct launch_request {
     struct kernel *kernel;
     struct program *program; /* the kernel's, for the stream's device */
     uint32_t grid[3], block[3], dynamic_shared;
+    uint32_t environment[4]; /* %envreg3 to 6: OpenCL's offsets, and its dimensions */
     bool cooperative;
     uint64_t overlaps; /* the number of a launch before it in its stream that may not have ended */
     const uint8_t *params; /* program->param_bytes of them */

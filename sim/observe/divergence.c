@@ -80,7 +80,8 @@ static void check_barrier(struct divergence *d, struct block *block, struct wait
     for (const struct frame *frame = first.path->frame; frame->caller; frame = frame->caller)
         pc = frame->call_pc;
     EACH (exit, d->exits)
-        if (went_round(d, block->launch->program, pc, exit->pc))
+        if (block->launch->program->is_opencl ||
+            went_round(d, block->launch->program, pc, exit->pc))
             report_pair(d, block, first, exit->thread, exit->pc, "went past it and ended");
 }
 

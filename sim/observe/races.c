@@ -26,10 +26,13 @@ struct races {
     struct block_order order;
     struct shared_watch shared;
     struct flights flights;
+    uint64_t global_barrier_time; /* the order's own is that of shared memory */
 };
 
 static void check_global(struct races *races, const struct request *r) {
     struct past *past = races->past;
+    uint64_t shared_barrier_time = races->order.barrier_time;
+    races->order.barrier_time = races->global_barrier_time;
     struct visit visit = visit_begin(&races->order, r, past->order.now);
     visit.open_cells = &past->open_cells;
     for (uint32_t left = r->mask; left;) {
@@ -38,6 +41,7 @@ static void check_global(struct races *races, const struct request *r) {
             chunk_table_find(&past->chunks, r->object.allocation, run.start / CHUNK_BYTES);
         visit_cells(&visit, &chunk->cells, run);
     }
+    races->order.barrier_time = shared_barrier_time;
 }
 
 static __attribute__((noinline)) enum verdict on_access(const struct own *own, struct request *r) {
@@ -93,8 +97,15 @@ static void barrier_opens(const struct own *own, struct block *block, uint32_t i
     (void)stuck;
     struct races *races = own->for_block;
     if (!block->barriers[id].expected) {
+        uint32_t leaves = block->launch->program->is_opencl ? id : 0;
+        uint64_t before = races->order.barrier_time;
         order_barrier(&races->order, block);
-        shared_settle(&races->shared);
+        if (!(leaves & LEAVES_GLOBAL_UNORDERED))
+            races->global_barrier_time = races->order.barrier_time;
+        if (leaves & LEAVES_SHARED_UNORDERED)
+            races->order.barrier_time = before;
+        else
+            shared_settle(&races->shared);
         return;
     }
     EACH_WARP (warp, block)
@@ -117,6 +128,7 @@ static void block_starts(const struct own *own, struct block *block) {
     chunk_table_clear(&races->own_past.chunks);
     order_block_starts(&races->order, block);
     flights_start(&races->flights, block->launch);
+    races->global_barrier_time = races->order.barrier_time;
     shared_settle(&races->shared);
 }
 

@@ -5,6 +5,7 @@
     X(counts)                                                                                      \
     X(trace)                                                                                       \
     X(bounds)                                                                                      \
+    X(work_groups)                                                                                 \
     X(divergence)                                                                                  \
     X(unset)                                                                                       \
     X(races)                                                                                       \

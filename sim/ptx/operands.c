@@ -60,6 +60,10 @@ static operand parse_special(struct decoder *d, struct token name, enum type typ
         {"%total_smem_size", SR_TOTAL_SHARED},
         {"%envreg1", SR_WORKSPACE_HIGH},
         {"%envreg2", SR_WORKSPACE_LOW},
+        {"%envreg3", SR_ENVIRONMENT},
+        {"%envreg4", SR_ENVIRONMENT + 1},
+        {"%envreg5", SR_ENVIRONMENT + 2},
+        {"%envreg6", SR_ENVIRONMENT + 3},
     };
     for (size_t i = 0; i < COUNT(names); i++) {
         if (!token_is(name, names[i].name))

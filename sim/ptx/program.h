@@ -184,7 +184,9 @@ enum special {
     SR_TOTAL_SHARED,
     SR_WORKSPACE_HIGH,
     SR_WORKSPACE_LOW,
-    SR_FRAME /* not PTX's: what makes a local address valid in other functions too */
+    SR_ENVIRONMENT, /* and three more */
+    SR_FRAME =
+        SR_ENVIRONMENT + 4 /* not PTX's: what makes a local address valid in other functions too */
 };
 
 enum flag {
@@ -303,7 +305,10 @@ struct program {
     uint32_t shared_bytes, param_bytes, request_slots;
     bool has_fences, has_async_copies, waits_for_launch;
     struct assembled assembled;
-    bool bound; /* see exec/bind.c */
+    bool is_opencl; /* every thread must reach a barrier, whose number has the bits below */
+    bool bound;     /* see exec/bind.c */
 };
+
+enum { LEAVES_SHARED_UNORDERED = 1, LEAVES_GLOBAL_UNORDERED = 2 };
 
 #endif

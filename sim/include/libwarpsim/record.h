@@ -208,6 +208,7 @@ struct call_record {
 /* Texts and sites are numbered from 1 in the order sent. */
 enum record_type {
     RECORD_TEXT,
+    RECORD_SOURCE,
     RECORD_SITE,
     RECORD_FINDING,
     RECORD_LAUNCH,

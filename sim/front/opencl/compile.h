@@ -1,0 +1,15 @@
+/* From OpenCL C to PTX, with clang and libclc. */
+#ifndef WARPSIM_FRONT_OPENCL_COMPILE_H
+#define WARPSIM_FRONT_OPENCL_COMPILE_H
+
+#include "front/opencl/api.h"
+
+/* All three are from malloc. The first two are NULL after an error. */
+struct compiled {
+    char *ir, *ptx, *log;
+};
+
+/* `name` is what the log and the PTX call the source. */
+cl_int compile(const char *name, const char *source, const char *options, struct compiled *result);
+
+#endif
