@@ -33,10 +33,12 @@ $(SIM_BUILD)/libwarpsim.a: $(SIM_LIBRARY)
 
 # A program asks for the runtime's functions by the library's name, which is also their version.
 # Other symbols have none, so that they can stand in for the C library's.
+SIM_INTERPOSED = $$(nm $(SIM_CUDA) | \
+    sed -n 's/.* T interposed_\([a-z0-9_]*\)$$/-Wl,--defsym,\1=interposed_\1/p')
 $(SIM_RUNTIMES): $(SIM_CUDA) $(SIM_BUILD)/libwarpsim.a
 	@echo '$(@F) { global: cuda*; __cuda*; };' >$@.map
 	@$(CC) $(SIM_CFLAGS) -shared -Wl,-soname,$(@F),--version-script,$@.map,-Bsymbolic,-z,now \
-	    -o $@.$$$$ $^ -pthread -ldl -lm && mv $@.$$$$ $@
+	    -o $@.$$$$ $^ $(SIM_INTERPOSED) -pthread -ldl -lm && mv $@.$$$$ $@
 
 $(SIM_BUILD)/front/opencl/compile.o: sim/front/opencl/builtins.cl
 $(SIM_BUILD)/exec/alu_%.o: SIM_EXTRA = -frounding-math

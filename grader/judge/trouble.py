@@ -31,6 +31,7 @@ CAUSES = {
 KINDS = ["out-of-bounds", "misaligned", "host-pointer-on-device", "device-pointer-on-host"]
 KINDS += ["use-after-free", "uninitialized-read", "shared-race", "global-race", "stream-race"]
 KINDS += ["barrier-divergence", "bad-launch", "bad-copy", "leak", "trap", "bad-ptx"]
+KINDS += ["shared-alias", "bad-printf"]
 KINDS += ["openmp-race", "opencl-error", "compile-error", *CAUSES]
 
 

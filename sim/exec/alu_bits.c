@@ -70,7 +70,9 @@ static uint64_t convert_address(const struct inst *in, uint64_t a) {
     uint64_t origin = space_origin(in->space);
     if (in->op == OP_ISSPACEP)
         return space_of(a) == (origin ? in->space : SPACE_GLOBAL);
-    return !origin ? a : in->mode == MODE_TO ? a - origin : origin + (uint32_t)a;
+    if (!origin || in->mode == MODE_TO)
+        return a - origin;
+    return origin + (in->space == SPACE_LOCAL ? a : (uint32_t)a);
 }
 
 static uint64_t compute(const struct inst *in, const struct lane_values *v) {

@@ -1,6 +1,6 @@
 #include "exec/builtins.h"
 
-#include "exec/object.h"
+#include "exec/printing.h"
 #include "exec/report.h"
 #include "exec/worker.h"
 
@@ -41,14 +41,23 @@ static char *string_at(const struct caller *c, uint64_t address) {
     return text ? xstrndup(text, MIN(room, MAX_STRING)) : xformat("(null)");
 }
 
-static uint64_t next_value(const struct caller *c, uint64_t *cursor, unsigned bytes) {
+/* How far a printf has got. */
+struct cursor {
+    struct printing printing;
+    const char *conversion;
+    uint32_t offset;
+};
+
+static uint64_t next_value(const struct caller *c, struct cursor *cursor, unsigned bytes) {
     size_t room;
-    *cursor = round_up(*cursor, bytes) + bytes;
-    const char *value = view(c, *cursor - bytes, &room);
+    struct field field = {(uint32_t)round_up(cursor->offset, bytes), bytes, cursor->conversion};
+    PUSH(cursor->printing.fields, field);
+    cursor->offset = field.offset + bytes;
+    const char *value = view(c, cursor->printing.values + field.offset, &room);
     return room >= bytes ? value_load(value, bytes) : 0;
 }
 
-static const char *copy_number(const struct caller *c, const char *at, uint64_t *cursor,
+static const char *copy_number(const struct caller *c, const char *at, struct cursor *cursor,
                                char **spec) {
     char *end = (char *)at + 1;
     long number = *at == '*' ? (int32_t)next_value(c, cursor, 4) : 0;
@@ -61,10 +70,11 @@ static const char *copy_number(const struct caller *c, const char *at, uint64_t 
 }
 
 /* Rebuilds one conversion from known parts, so the program's text never acts as a format here. */
-static char *format_one(const struct caller *c, const char **format, uint64_t *cursor,
+static char *format_one(const struct caller *c, const char **format, struct cursor *cursor,
                         unsigned *count) {
     char text[40] = "%", *spec = text + 1;
     const char *start = *format, *at = start + 1;
+    cursor->conversion = start;
     for (; *at && strchr("-+ #0", *at) && spec < text + 8; at++)
         *spec++ = *at;
     at = copy_number(c, at, cursor, &spec);
@@ -85,8 +95,10 @@ static char *format_one(const struct caller *c, const char **format, uint64_t *c
         return xformat(text, (long long)extend_bits(next_value(c, cursor, longs ? 8 : 4), bits,
                                                     *at == 'd' || *at == 'i'));
     }
-    if (!*at || !strchr("eEfFgGaAcsp", *at))
+    if (!*at || !strchr("eEfFgGaAcsp", *at)) {
+        cursor->printing.is_understood &= *at == '%';
         return *at == '%' ? xformat("%%") : xstrndup(start, (size_t)(*format - start));
+    }
     sprintf(spec, "%c", *at);
     union {
         uint64_t bits;
@@ -96,6 +108,9 @@ static char *format_one(const struct caller *c, const char **format, uint64_t *c
         return *at == 'c'   ? xformat(text, (int)value.bits)
                : *at == 'p' ? xformat(text, (void *)value.bits)
                             : xformat(text, value.real);
+    size_t room;
+    if (value.bits && !view(c, value.bits, &room))
+        cursor->printing.stray_string = start;
     char *string = string_at(c, value.bits), *padded = xformat(text, string);
     free(string);
     return padded;
@@ -104,7 +119,10 @@ static char *format_one(const struct caller *c, const char **format, uint64_t *c
 static uint64_t run_printf(const struct caller *c) {
     struct worker *w = worker_of(c->step);
     char *format = string_at(c, argument(c, 0));
-    uint64_t cursor = argument(c, 1), values = 0;
+    struct cursor cursor = {
+        .printing = {
+            .step = c->step, .lane = c->lane, .values = argument(c, 1), .is_understood = true}};
+    uint64_t values = 0;
     text_buffer line = {0};
     for (const char *at = format; *at;) {
         size_t plain = strcspn(at, "%");
@@ -123,8 +141,10 @@ static uint64_t run_printf(const struct caller *c) {
         }
     }
     text_append(&line, "", 1);
-    free(format);
     ANNOUNCE(&c->step->warp->block->audience, printed, c->step);
+    ANNOUNCE(&c->step->warp->block->audience, formatted, &cursor.printing);
+    RELEASE(cursor.printing.fields);
+    free(format);
     if (w->printed.count < MAX_PRINTFS) {
         PUSH(w->printed, (struct printed){c->step->warp->block->number, line.at});
     } else {

@@ -4,7 +4,7 @@
 #include "exec/report.h"
 #include "exec/worker.h"
 
-enum { MAX_CALL_DEPTH = 1024 };
+enum { RETURN_ADDRESS_BYTES = 8, MAX_STACK_BYTES = 512 << 10 };
 
 static void path_end(struct warp *warp, struct path *path) {
     for (struct frame *frame = path->frame; frame && path->mask;)
@@ -27,12 +27,6 @@ static void pass_values(struct frame *to, const slice_list *to_slices, const str
     }
 }
 
-static void fail_call(const struct step *s, const char *problem) {
-    report_at(s->warp->block, KIND_TRAP, s->in->line, "%s %s",
-              lane_name(s->warp, first_lane(s->mask)).text, problem);
-    worker_fails(worker_of(s), FAULT_ADDRESS);
-}
-
 static void call_driver(const struct step *s, const struct call *call, const char *name) {
     if (run_builtin(s, call, name))
         return;
@@ -51,23 +45,52 @@ static uint64_t pointed_function(struct step *s, struct path **path) {
     return pointer - FUNCTION_ORIGIN;
 }
 
+/* A GPU's driver makes room for the calls that it can foresee. The program's limit is for
+ * recursion, and a frame holds at least its arrays and where to return to. */
+static uint32_t stack_with(const struct frame *caller, const struct routine *routine) {
+    const struct frame *earlier = caller;
+    while (earlier && earlier->routine != routine)
+        earlier = earlier->caller;
+    return caller->stack_bytes +
+           (earlier ? routine->area_bytes[AREA_ARRAYS] + RETURN_ADDRESS_BYTES : 0);
+}
+
+static void enter(const struct step *s, struct path *path, const struct call *call,
+                  const struct routine *routine) {
+    const struct launch *launch = launch_of(s);
+    uint32_t limit = MIN(launch->sim->devices[launch->device].limits[LIMIT_STACK], MAX_STACK_BYTES);
+    uint32_t stack_bytes = stack_with(s->frame, routine);
+    if (stack_bytes > limit ||
+        window_start(window_after(s->frame) + AREA_COUNT + MAX_WINDOWS) >> SPACE_BITS) {
+        finding_fix(report_at(s->warp->block, KIND_TRAP, s->in->line,
+                              "%s overflows its stack of %u bytes, %u calls deep",
+                              lane_name(s->warp, first_lane(s->mask)).text, limit, s->frame->depth),
+                    "Check that the recursion ends. Then use a loop, or raise cudaLimitStackSize "
+                    "with cudaDeviceSetLimit.");
+        worker_fails(worker_of(s), FAULT_ADDRESS);
+        return;
+    }
+    path->frame = frame_new(&worker_of(s)->frames, routine, s->frame, s->mask);
+    path->frame->call_pc = path->pc;
+    path->frame->stack_bytes = stack_bytes;
+    path->pc = routine->entry;
+    pass_values(path->frame, &routine->params, s->frame, &call->params, s->mask);
+}
+
 static void run_call(struct step *s, struct path *path) {
     const struct program *p = launch_of(s)->program;
     const struct call *call = &p->calls.at[s->in->target];
     uint64_t function = call->function < 0 ? pointed_function(s, &path) : (uint64_t)call->function;
     if (function >= p->module->functions.count || p->module->functions.at[function].is_kernel) {
-        fail_call(s, "called through a pointer that is not to a __device__ function");
+        report_at(s->warp->block, KIND_TRAP, s->in->line,
+                  "%s called through a pointer that is not to a __device__ function",
+                  lane_name(s->warp, first_lane(s->mask)).text);
+        worker_fails(worker_of(s), FAULT_ADDRESS);
     } else if (!p->routine_of[function]) {
         path->pc++;
         call_driver(s, call, p->module->functions.at[function].name);
-    } else if (s->frame->depth == MAX_CALL_DEPTH) {
-        fail_call(s, "overflowed its stack: calls nest more than 1024 deep");
     } else {
-        const struct routine *routine = &p->routines.at[p->routine_of[function] - 1];
-        path->frame = frame_new(&worker_of(s)->frames, routine, s->frame, s->mask);
-        path->frame->call_pc = path->pc;
-        path->pc = routine->entry;
-        pass_values(path->frame, &routine->params, s->frame, &call->params, s->mask);
+        enter(s, path, call, &p->routines.at[p->routine_of[function] - 1]);
     }
 }
 

@@ -34,6 +34,7 @@ struct frame *frame_new(struct frame_pool *pool, const struct routine *routine,
                             .vectors = pool->vectors,
                             .serial = ++pool->made,
                             .depth = caller ? caller->depth + 1 : 1,
+                            .first_window = caller ? window_after(caller) : AREA_COUNT,
                             .lanes = lanes,
                             .rows = {data, (uint8_t *)pool->program->constants.at},
                             .areas = {data + rows, data + rows + arrays}};

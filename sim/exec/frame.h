@@ -11,6 +11,8 @@ struct frame {
     const struct lane_routines *vectors;
     uint64_t serial;         /* tells it from earlier frames at the same address */
     uint32_t depth, call_pc; /* the kernel's depth is 1 */
+    uint32_t first_window;   /* of local addresses */
+    uint32_t stack_bytes;    /* the least that the recursive calls up to here take on a GPU */
     uint32_t lanes;          /* that have not returned */
     uint8_t *rows[2];        /* registers and constants, by an operand's IS_CONSTANT */
     uint8_t *areas[AREA_COUNT];
@@ -57,6 +59,10 @@ static inline uint32_t lanes_where(const struct frame *frame, operand o) {
     else
         mask = frame->vectors->mask_of(row_of(frame, o));
     return o & IS_NEGATED ? ~mask : mask;
+}
+
+static inline uint32_t window_after(const struct frame *frame) {
+    return frame->first_window + AREA_COUNT + (uint32_t)frame->routine->arrays.count;
 }
 
 /* Each lane has its own copy of a frame's areas, this far apart. */

@@ -8,8 +8,8 @@ static void seat(struct audience *audience, struct own own) {
     void (*callbacks[CALLBACKS])(void);
     memcpy(callbacks, own.listener, sizeof callbacks);
     for (size_t i = 0; i < CALLBACKS; i++)
-        audience->hearers[i] |= (uint16_t)((callbacks[i] != NULL) << own.slot);
-    audience->present |= (uint16_t)(1u << own.slot);
+        audience->hearers[i] |= (uint32_t)(callbacks[i] != NULL) << own.slot;
+    audience->present |= 1u << own.slot;
     audience->owns[own.slot] = own;
 }
 

@@ -13,6 +13,7 @@ struct block;
 struct launch;
 struct meeting;
 struct miss;
+struct printing;
 struct request;
 struct step;
 struct stretch;
@@ -102,6 +103,8 @@ struct listener {
     void (*bad_members)(const struct own *, const struct step *, uint32_t lane, uint32_t members,
                         uint32_t missing);
     void (*printed)(const struct own *, const struct step *);
+    /* The same call, with what its format took. */
+    void (*formatted)(const struct own *, const struct printing *);
     /* A lane has called __warpsim_mark, by which OpenCL's built-in functions say what they do. */
     void (*marked)(const struct own *, const struct step *, uint32_t lane, uint64_t value);
     void (*bad_free)(const struct own *, const struct step *, uint32_t lane);
@@ -116,8 +119,8 @@ enum { CALLBACKS = offsetof(struct listener, sim_bytes) / sizeof(void (*)(void))
 
 /* The listeners to a simulation, a launch or a block. Each mask has a bit for each slot. */
 struct audience {
-    uint16_t present;
-    uint16_t hearers[CALLBACKS]; /* who has each callback, by its place in struct listener */
+    uint32_t present;
+    uint32_t hearers[CALLBACKS]; /* who has each callback, by its place in struct listener */
     struct own owns[MAX_LISTENERS];
 };
 

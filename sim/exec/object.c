@@ -20,25 +20,38 @@ static void find_shared(const struct block *block, struct object *o) {
     const struct launch *launch = block->launch;
     if (!o->window || o->window >= launch->program->shared.count)
         return;
+    o->named_window = o->window;
+    if (launch->program->shared.at[o->window].is_alias)
+        o->window = DYNAMIC_SHARED;
     const struct shared_variable *v = &launch->program->shared.at[o->window];
     o->bytes = o->window == DYNAMIC_SHARED ? launch->dynamic_shared : v->bytes;
     o->data = block->shared + v->offset;
 }
 
 static void find_local(const struct frame *frame, struct object *o) {
-    uint32_t depth = o->window / AREA_COUNT, area = o->window % AREA_COUNT;
-    while (depth && frame && frame->depth != depth)
-        frame = frame->caller;
-    if (!frame)
-        return;
-    o->bytes = frame->routine->area_bytes[area];
-    o->data = frame->areas[area];
-    o->stride = area_stride(frame->routine, area);
+    uint32_t part = o->window;
+    if (part >= AREA_COUNT) {
+        while (frame->first_window > o->window)
+            frame = frame->caller;
+        if (o->window >= window_after(frame))
+            return;
+        part -= frame->first_window;
+    }
+    const struct routine *routine = frame->routine;
+    uint32_t area = part < AREA_COUNT ? part : AREA_ARRAYS;
+    struct slice slice = part < AREA_COUNT ? (struct slice){0, routine->area_bytes[area]}
+                                           : routine->arrays.at[part - AREA_COUNT];
+    o->base = slice.offset;
+    o->bytes = slice.bytes;
+    o->data = frame->areas[area] + slice.offset;
+    o->stride = area_stride(routine, area);
+    o->frame = area == AREA_ARRAYS ? frame : NULL;
 }
 
 struct object object_at(const struct step *s, uint64_t address) {
     const struct launch *launch = launch_of(s);
-    struct object o = {.space = space_of(address), .window = (uint32_t)address >> WINDOW_BITS};
+    uint32_t window = (uint32_t)((address & low_bits(SPACE_BITS)) >> WINDOW_BITS);
+    struct object o = {.space = space_of(address), .window = window};
     if (o.space == SPACE_GLOBAL) {
         find_global(s, address, &o);
         return o;
@@ -51,7 +64,7 @@ struct object object_at(const struct step *s, uint64_t address) {
         o.bytes = launch->program->param_bytes;
         o.data = (uint8_t *)launch->params;
     }
-    o.base = o.data ? space_origin(o.space) + window_start(o.window) : 0;
+    o.base += o.data ? space_origin(o.space) + window_start(window) : 0;
     return o;
 }
 
@@ -60,13 +73,16 @@ struct description object_describe(const struct program *program, const struct o
         return memory_describe(o->allocation);
     struct description d;
     if (o->space == SPACE_SHARED) {
-        struct token name = program->shared.at[o->window].name;
+        struct token name = program->shared.at[o->named_window].name;
         snprintf(d.text, sizeof d.text, "the %u-byte %sshared variable '%s'", o->bytes,
                  o->window == DYNAMIC_SHARED ? "extern " : "",
                  short_name(name.text, name.length).text);
+    } else if (o->frame && o->bytes) {
+        snprintf(d.text, sizeof d.text, "a local array or struct of up to %u bytes", o->bytes);
     } else {
         snprintf(d.text, sizeof d.text, "the %u bytes of %s", o->bytes,
-                 o->space == SPACE_LOCAL ? "the thread's local arrays" : "the kernel's arguments");
+                 o->space == SPACE_LOCAL ? "the function's local memory"
+                                         : "the kernel's arguments");
     }
     return d;
 }

@@ -4,7 +4,8 @@
 
 #include "exec/threads.h"
 
-/* An allocation, a shared variable, an area of a frame, or the kernel's arguments. */
+/* An allocation, a shared variable, a local array, an area of a frame, or the kernel's arguments.
+ */
 struct object {
     enum space space;
     uint32_t bytes, window;
@@ -12,6 +13,8 @@ struct object {
     uint8_t *data; /* NULL if this launch may not use it */
     size_t stride; /* from one lane's copy to the next */
     struct allocation *allocation;
+    const struct frame *frame; /* of a local array */
+    uint32_t named_window;     /* of shared memory: differs from `window` for an alias */
 };
 
 /* What a generic address is in or near. Where there is nothing, the base is 0. */

@@ -35,6 +35,17 @@ struct thread_name lane_name(const struct warp *warp, uint32_t lane) {
     return thread_name(warp->block->launch, warp->block->number, warp->first_thread + lane);
 }
 
+void drop_consequences(struct launch *launch, uint32_t causes, enum kind kind) {
+    bool is_caused = false;
+    size_t kept = 0;
+    EACH (f, launch->findings)
+        is_caused |= causes >> f->kind & 1;
+    EACH (f, launch->findings)
+        if (!is_caused || f->kind != kind)
+            launch->findings.at[kept++] = *f;
+    launch->findings.count = kept;
+}
+
 bool report_is_wanted(struct block *block, enum kind kind, uint32_t line) {
     if (!in_fixed_order(block->worker) || was_reported(block->launch, kind, line))
         return false;

@@ -18,6 +18,8 @@ static inline bool was_reported(const struct launch *launch, enum kind kind, uin
     return launch->reported[line] >> kind & 1;
 }
 
+/* Drops the findings of one kind if there is any of `causes`, which has a bit for each kind. */
+void drop_consequences(struct launch *launch, uint32_t causes, enum kind kind);
 /* Whether to word a mistake: each kind is wanted once for a line. */
 bool report_is_wanted(struct block *block, enum kind kind, uint32_t line);
 /* The result is valid until the next call. */

@@ -91,7 +91,7 @@ static uint64_t uniform_special(const struct step *s, uint32_t special) {
     case SR_WORKSPACE_LOW:
         return (uint32_t)launch->workspace;
     default:
-        return (uint64_t)s->in->offset + ((uint64_t)s->frame->depth * AREA_COUNT << WINDOW_BITS);
+        return (uint64_t)s->in->offset + ((uint64_t)s->frame->first_window << WINDOW_BITS);
     }
 }
 

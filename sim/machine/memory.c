@@ -146,6 +146,13 @@ struct allocation *memory_register(struct memory *m, void *host, uint64_t bytes,
     return a;
 }
 
+void memory_mark(struct allocation *a) {
+    uint32_t *words = (uint32_t *)a->data;
+    for (uint64_t i = 0; i < round_up(a->bytes, CHUNK_BYTES) / sizeof *words; i++)
+        words[i] = UNSET_MARK;
+    a->is_marked = true;
+}
+
 void memory_free(struct memory *m, struct allocation *a, struct place place) {
     uint64_t room = round_up(MAX(a->bytes, 1), CHUNK_BYTES);
     struct arena *arena = &m->arenas[a->origin == FROM_KERNEL];

@@ -13,6 +13,9 @@
 /* Offsets within an allocation have 32 bits. */
 #define MAX_ALLOCATION_BYTES ((UINT64_C(4) << 30) - (1 << 20))
 
+/* As a float it is a signalling NaN, which no arithmetic gives. */
+#define UNSET_MARK UINT32_C(0xffa5c3d9)
+
 enum origin { FROM_MALLOC, FROM_VARIABLE, FROM_CONSTANT, FROM_KERNEL, FROM_REGISTER };
 
 struct allocation {
@@ -22,7 +25,7 @@ struct allocation {
     enum origin origin;
     int device;
     uint32_t number;
-    bool freed;
+    bool freed, is_marked;
     const char *name; /* of a variable */
     struct place made_at, freed_at;
     struct moment exists_from;  /* of stream-ordered memory; otherwise its stream is NULL */
@@ -57,6 +60,8 @@ struct allocation *memory_allocate(struct memory *memory, enum residence residen
                                    struct place place);
 struct allocation *memory_register(struct memory *memory, void *host, uint64_t bytes, int device,
                                    struct place place);
+/* Fills pinned or managed memory with UNSET_MARK. */
+void memory_mark(struct allocation *allocation);
 void memory_free(struct memory *memory, struct allocation *allocation, struct place place);
 /* Drops the records of freed allocations that no address leads to. Call between launches. */
 void memory_tidy(struct memory *memory);

@@ -9,6 +9,8 @@
     X(divergence)                                                                                  \
     X(unset)                                                                                       \
     X(races)                                                                                       \
+    X(aliases)                                                                                     \
+    X(formats)                                                                                     \
     X(stream_races)                                                                                \
     X(leaks)                                                                                       \
     X(time)                                                                                        \

@@ -1,5 +1,6 @@
 /* uninitialized-read: knows which bytes of global and shared memory have been set. What becomes of
- * a value that is read from the others is for unset/taint.c. */
+ * a value that is read from the others, and local memory, are for unset/taint.c. */
+#include "observe/unset/marks.h"
 #include "observe/unset/taint.h"
 
 enum { QUICK_REACH = 16 * CHUNK_BYTES };
@@ -8,6 +9,7 @@ enum { QUICK_REACH = 16 * CHUNK_BYTES };
  * those that blocks have set side by side, which count only if their attempt does. */
 struct set_bytes {
     bool all;
+    bool from_marks; /* some of it was copied from marked memory */
     struct bytes chunks[];
 };
 
@@ -46,14 +48,36 @@ static void set_side_by_side(struct unset *u, struct fresh_chunk chunk, struct b
         PUSH(u->fresh, chunk);
 }
 
-static void read_global(struct unset *u, const struct request *r, const struct bytes *set,
+/* Marks are known only by the word, so a narrower value must lie well among unset ones. */
+static bool is_near_set(const struct bytes *set, uint32_t at, uint32_t bytes) {
+    struct slice near = marks_around(at, bytes);
+    for (uint32_t i = near.offset; i < near.offset + near.bytes; i++)
+        if (bytes_get(&set[i / CHUNK_BYTES], i, 1))
+            return true;
+    return !near.bytes;
+}
+
+static void read_marked(struct unset *u, const struct request *r) {
+    uint32_t written[LANES], all = (1u << r->bytes) - 1, complete = all;
+    EACH_LANE (lane, r->mask)
+        complete &= written[lane] = marks_written(r->object.allocation, offset_of(r, lane),
+                                                  type_bytes(r->step->in->type), r->bytes);
+    if (complete != all)
+        taint_loaded(&u->taints, r, written);
+}
+
+static void read_global(struct unset *u, const struct request *r, const struct set_bytes *note,
                         const struct bytes *fresh) {
+    const struct bytes *set = note->chunks;
+    bool is_doubtful = note->from_marks && type_bytes(r->step->in->type) < MARK_BYTES;
     uint32_t written[LANES], all = (1u << r->bytes) - 1, complete = all;
     EACH_LANE (lane, r->mask) {
         uint32_t at = offset_of(r, lane);
         written[lane] = bytes_get(&set[at / CHUNK_BYTES], at, r->bytes);
         if (written[lane] != all)
             written[lane] |= bytes_get(&fresh[at / CHUNK_BYTES], at, r->bytes);
+        if (written[lane] != all && is_doubtful && is_near_set(set, at, r->object.bytes))
+            written[lane] = all;
         complete &= written[lane];
     }
     if (complete != all)
@@ -62,11 +86,13 @@ static void read_global(struct unset *u, const struct request *r, const struct b
 
 static enum verdict global_access(const struct own *own, struct request *r) {
     struct set_bytes *note = set_bytes_of(own, r->object.allocation);
+    if (!note && r->reads && r->object.allocation && r->object.allocation->is_marked)
+        read_marked(own->for_block, r);
     if (!note || note->all || is_surely_set(note->chunks, r, 0))
         return GO_ON;
     struct bytes *set = note->chunks, *fresh = set + chunks_in(r->object.bytes);
     if (r->reads)
-        read_global(own->for_block, r, set, fresh);
+        read_global(own->for_block, r, note, fresh);
     for (uint32_t left = r->writes ? r->mask : 0; left;) {
         struct run run = next_run(r, &left, 0);
         uint32_t chunk = run.start / CHUNK_BYTES;
@@ -99,6 +125,17 @@ static enum verdict shared_access(const struct own *own, struct request *r) {
         bytes_add_run(&u->shared[run.start / CHUNK_BYTES], r, run);
     }
     return GO_ON;
+}
+
+static enum verdict local_access(const struct own *own, struct request *r) {
+    if (r->object.frame)
+        taint_local(&((struct unset *)own->for_block)->taints, r);
+    return GO_ON;
+}
+
+static void formatted(const struct own *own, const struct printing *p) {
+    if (p->step->warp->followers >> own->slot & 1)
+        taint_printed(&((struct unset *)own->for_block)->taints, p);
 }
 
 static void instruction(const struct own *own, const struct step *s, uint32_t lanes) {
@@ -154,15 +191,9 @@ static void block_dropped(const struct own *own, struct block *block, bool keep)
 /* A read that raced with its write also came before it. The race is the mistake. */
 static void launch_ends(const struct own *own, struct launch *launch, bool keep) {
     (void)own, (void)keep;
-    bool raced = false;
-    size_t kept = 0;
-    EACH (f, launch->findings)
-        raced |= f->kind == KIND_SHARED_RACE || f->kind == KIND_GLOBAL_RACE ||
-                 f->kind == KIND_BARRIER_DIVERGENCE;
-    EACH (f, launch->findings)
-        if (!raced || f->kind != KIND_UNINITIALIZED_READ)
-            launch->findings.at[kept++] = *f;
-    launch->findings.count = kept;
+    drop_consequences(
+        launch, 1u << KIND_SHARED_RACE | 1u << KIND_GLOBAL_RACE | 1u << KIND_BARRIER_DIVERGENCE,
+        KIND_UNINITIALIZED_READ);
 }
 
 static void copy_bits(struct bytes *to, const struct bytes *from, const struct move *m) {
@@ -176,6 +207,18 @@ static void copy_bits(struct bytes *to, const struct bytes *from, const struct m
     }
 }
 
+static void copy_marks(struct set_bytes *to, const struct move *m) {
+    uint64_t end = m->from_offset + m->bytes;
+    for (uint64_t at = m->from_offset; (at = marks_next(m->from, at, end)) < end;
+         at += MARK_BYTES) {
+        to->all = false;
+        to->from_marks = true;
+        uint64_t target = at - m->from_offset + m->to_offset;
+        for (uint64_t i = target; i < target + MARK_BYTES; i++)
+            to->chunks[i / CHUNK_BYTES].bits[i / 64 % CHUNK_WORDS] &= ~(UINT64_C(1) << i % 64);
+    }
+}
+
 /* Unset bytes stay unset in their copy. */
 static void moved(const struct own *own, const struct work *work, const struct move *m) {
     (void)work;
@@ -183,12 +226,15 @@ static void moved(const struct own *own, const struct work *work, const struct m
     uint64_t end = m->to_offset + m->bytes;
     if (from && !from->all) {
         to->all = false;
+        to->from_marks |= from->from_marks;
         copy_bits(to->chunks, from->chunks, m);
     } else if (to && !to->all) {
         to->all = m->bytes == m->to->bytes;
         for (size_t c = m->to_offset / CHUNK_BYTES; c < chunks_in(end); c++)
             to->chunks[c] = bytes_or(to->chunks[c], bytes_between(c, m->to_offset, end));
     }
+    if (to && m->from && m->from->is_marked)
+        copy_marks(to, m);
 }
 
 const struct listener unset_listener = {
@@ -201,7 +247,10 @@ const struct listener unset_listener = {
     .access = {[GLOBAL_READ] = global_access,
                [GLOBAL_WRITE] = global_access,
                [SHARED_READ] = shared_access,
-               [SHARED_WRITE] = shared_access},
+               [SHARED_WRITE] = shared_access,
+               [LOCAL_READ] = local_access,
+               [LOCAL_WRITE] = local_access},
+    .formatted = formatted,
     .barrier_opens = barrier_opens,
     .lanes_met = lanes_met,
     .block_dropped = block_dropped,

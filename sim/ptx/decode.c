@@ -131,6 +131,7 @@ static void decode_routine(struct decoder *d) {
     struct program *p = d->program;
     const struct function *f = &p->module->functions.at[current_routine(d)->function];
     d->registers = d->line = d->line_flags = 0;
+    d->stack_pointers[0] = d->stack_pointers[1] = 0;
     d->carry = new_register(d, false);
     current_routine(d)->entry = (uint32_t)p->code.count;
     parse_signature(d, f->params, &current_routine(d)->params);
@@ -147,6 +148,7 @@ static void decode_routine(struct decoder *d) {
     struct routine *routine = current_routine(d);
     routine->end = (uint32_t)p->code.count;
     flow_rank(p, routine);
+    arrays_separate(d);
     usage_flag(p, routine, d->registers);
     routine->registers = d->registers;
     for (uint32_t pc = routine->entry; pc < routine->end; pc++)
@@ -198,6 +200,7 @@ void program_free(struct program *p) {
     EACH (routine, p->routines) {
         RELEASE(routine->params);
         RELEASE(routine->results);
+        RELEASE(routine->arrays);
     }
     EACH (call, p->calls) {
         RELEASE(call->params);

@@ -38,8 +38,8 @@ struct decoder {
     struct map names;
     VEC(struct jump) jumps;
     uint32_t registers, line, line_flags;
-    uint32_t next_flags; /* for the next instruction alone */
-    operand carry;
+    uint32_t next_flags;              /* for the next instruction alone */
+    operand carry, stack_pointers[2]; /* %SP and %SPL */
     bool unknown; /* the instruction in hand uses something that warpsim lacks */
 };
 
@@ -56,6 +56,7 @@ void declare_registers(struct decoder *d);
 struct slice declare_in_frame(struct decoder *d, int area);
 struct slice declare_kernel_argument(struct decoder *d);
 uint32_t place_shared(struct decoder *d, struct token name, uint32_t bytes, uint32_t align);
+uint32_t place_extern_shared(struct decoder *d, struct token name);
 operand new_register(struct decoder *d, bool wide);
 operand find_register(const struct decoder *d, struct token name);
 void require_function(struct decoder *d, uint32_t function);
@@ -84,8 +85,9 @@ bool parse_mnemonic(struct lexer *lx, struct inst *in);
 bool is_known_form(const struct inst *in);
 enum unit unit_of(enum op op);
 
-/* flow.c, usage.c and registers.c: passes over a decoded routine, in this order. */
+/* flow.c, arrays.c, usage.c and registers.c: passes over a decoded routine, in this order. */
 void flow_rank(struct program *program, const struct routine *routine);
+void arrays_separate(struct decoder *d);
 void usage_flag(struct program *program, const struct routine *routine, uint32_t registers);
 void registers_compact(struct program *program, struct routine *routine, uint32_t registers);
 

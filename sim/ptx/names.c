@@ -65,6 +65,8 @@ void declare_registers(struct decoder *d) {
         }
         symbol.value = take_registers(d, MAX(symbol.size, 1));
         declare(d, name, symbol);
+        if (token_is(name, "%SP") || token_is(name, "%SPL"))
+            d->stack_pointers[token_is(name, "%SPL")] = find_register(d, name);
     } while (lex_accept(lx, ","));
 }
 
@@ -122,8 +124,20 @@ uint32_t place_shared(struct decoder *d, struct token name, uint32_t bytes, uint
         lex_fail(&d->lx, "more than %d shared variables", MAX_WINDOWS);
     struct declaration what = {.bytes = bytes, .align = align};
     struct slice slice = append(d, &p->shared_bytes, what, MAX_STATIC_SHARED, "shared variables");
-    PUSH(p->shared, (struct shared_variable){name, slice.offset, slice.bytes});
+    PUSH(p->shared,
+         (struct shared_variable){.name = name, .offset = slice.offset, .bytes = slice.bytes});
     return window_start((uint32_t)p->shared.count - 1);
+}
+
+uint32_t place_extern_shared(struct decoder *d, struct token name) {
+    struct program *p = d->program;
+    if (!p->shared.at[DYNAMIC_SHARED].name.length) {
+        p->shared.at[DYNAMIC_SHARED].name = name;
+        return window_start(DYNAMIC_SHARED);
+    }
+    uint32_t address = place_shared(d, name, 0, 1);
+    LAST(p->shared).is_alias = true;
+    return address;
 }
 
 void require_function(struct decoder *d, uint32_t function) {

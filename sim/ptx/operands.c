@@ -107,13 +107,11 @@ static bool find_address(struct decoder *d, struct token name, uint64_t *address
     *space = v->space;
     if (v->space != SPACE_SHARED) {
         *address = d->addresses[index];
-    } else if (v->external) {
-        d->program->shared.at[DYNAMIC_SHARED].name = name;
-        *address = window_start(DYNAMIC_SHARED);
     } else {
         uint64_t *known = map_at(&d->shared_windows, hash);
         if (!*known)
-            *known = place_shared(d, name, v->bytes, v->align);
+            *known = v->external ? place_extern_shared(d, name)
+                                 : place_shared(d, name, v->bytes, v->align);
         *address = *known;
     }
     return true;

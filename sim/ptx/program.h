@@ -271,6 +271,7 @@ struct routine {
     uint32_t register_bytes, area_bytes[AREA_COUNT];
     uint32_t line;
     slice_list params, results; /* in the argument area; a kernel's params, in the launch's */
+    slice_list arrays;          /* in their area, padding included */
 };
 
 struct call {
@@ -286,9 +287,10 @@ struct source_line {
 struct shared_variable {
     struct token name;
     uint32_t offset, bytes;
+    bool is_alias; /* a further name for DYNAMIC_SHARED */
 };
 
-enum { DYNAMIC_SHARED = 1 }; /* the window of every extern __shared__ array; 0 stays empty */
+enum { DYNAMIC_SHARED = 1 }; /* the window of the first extern __shared__ array; 0 stays empty */
 
 struct program {
     const struct module *module;

@@ -53,25 +53,27 @@ static inline uint64_t extend(uint64_t value, enum type type) {
 
 enum space { SPACE_GENERIC, SPACE_GLOBAL, SPACE_CONST, SPACE_SHARED, SPACE_LOCAL, SPACE_PARAM };
 
-/* Shared, local and parameter addresses have 32 bits; the generic address adds the space's origin.
- * Global and constant addresses are generic already. */
+/* Shared and parameter addresses have 32 bits, and local ones SPACE_BITS; the generic address adds
+ * the space's origin. Global and constant addresses are generic already. */
+enum { SPACE_BITS = 40, FIRST_SPACE = 0x18 };
+
 static inline uint64_t space_origin(enum space space) {
-    return space >= SPACE_SHARED ? (UINT64_C(0x1f00) + space) << 32 : 0;
+    return space >= SPACE_SHARED ? ((uint64_t)FIRST_SPACE + space) << SPACE_BITS : 0;
 }
 
 static inline enum space space_of(uint64_t generic) {
-    uint64_t space = (generic >> 32) - 0x1f00;
+    uint64_t space = (generic >> SPACE_BITS) - FIRST_SPACE;
     return space >= SPACE_SHARED && space <= SPACE_PARAM ? (enum space)space : SPACE_GLOBAL;
 }
 
 /* Those spaces are cut into windows that each hold one object, with room on both sides, so that an
- * overrun cannot land in a neighbour. Shared: a window per variable. Local: two per call depth, for
- * arrays and for arguments; depth 0 means the running function. */
+ * overrun cannot land in a neighbour. Shared: a window per variable. Local: each call has one for
+ * each of its areas, and then one for each array; the very first two mean the running function. */
 enum { WINDOW_BITS = 20, WINDOW_LEAD = 1 << 18, MAX_WINDOWS = 1 << 12, MAX_LOCAL_BYTES = 1 << 19 };
 enum { AREA_ARRAYS, AREA_ARGUMENTS, AREA_COUNT };
 
-static inline uint32_t window_start(uint32_t window) {
-    return (window << WINDOW_BITS) + WINDOW_LEAD;
+static inline uint64_t window_start(uint32_t window) {
+    return ((uint64_t)window << WINDOW_BITS) + WINDOW_LEAD;
 }
 
 #define FUNCTION_ORIGIN (UINT64_C(0x1e00) << 32) /* plus the function's number in its module */

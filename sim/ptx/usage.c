@@ -2,7 +2,7 @@
  * idioms of correct programs from the mistakes that look like them. */
 #include "ptx/decoder.h"
 
-enum { SIBLING_REACH = 16, MOVE_CHAIN = 4 };
+enum { SIBLING_REACH = 16, COPY_LOOP_REACH = 8, MOVE_CHAIN = 4 };
 
 struct usage {
     bool read;     /* by any instruction */
@@ -36,7 +36,7 @@ static void gather(struct usage *all, const struct inst *first, const struct ins
 
 /* A struct is copied in pieces, padding and all, and nobody ever sets padding. */
 static bool is_struct_piece(struct usage *all, const struct inst *in, const struct inst *first,
-                            const struct inst *end) {
+                            const struct inst *end, uint32_t entry) {
     for (unsigned i = 0; i < in->results; i++)
         if (usage_of(all, in->dst[i])->computed)
             return false;
@@ -45,6 +45,10 @@ static bool is_struct_piece(struct usage *all, const struct inst *in, const stru
         if (other != in && other->op == OP_LD && other->src[0] == in->src[0] &&
             other->line == in->line)
             return true;
+    bool may_be_local = in->space == SPACE_LOCAL || in->space == SPACE_GENERIC;
+    for (other = in; may_be_local && other < end && other - in <= COPY_LOOP_REACH; other++)
+        if (other->op == OP_BRA) /* a large one is copied in a loop */
+            return in->elements > 1 || other->target <= entry + (in - first);
     return in->elements > 1;
 }
 
@@ -60,7 +64,7 @@ void usage_flag(struct program *p, const struct routine *routine, uint32_t regis
         /* Polling a flag, and the first guess of a compare-and-swap loop, may see old values. */
         if (in->op == OP_LD && (is_volatile || usage_of(all, in->dst[0])->expected))
             in->flags |= F_STRONG;
-        if (in->op == OP_LD && is_struct_piece(all, in, first, end))
+        if (in->op == OP_LD && is_struct_piece(all, in, first, end, routine->entry))
             in->flags |= F_COPY;
         /* `*flag = 1` is a signal; `v[t] += v[t + 16]` is data, and volatile does not order it. */
         if (in->op == OP_ST && is_volatile &&

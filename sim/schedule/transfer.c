@@ -14,7 +14,7 @@ struct side transfer_source(const struct sim *sim, const struct transfer *t) {
                          memory_near(&sim->memory, t->from)};
 }
 
-static uint64_t span_of(const struct transfer *t, struct side side) {
+uint64_t transfer_span(const struct transfer *t, struct side side) {
     unsigned __int128 bytes = (unsigned __int128)(t->depth - 1) * side.slice +
                               (unsigned __int128)(t->height - 1) * side.pitch + t->width;
     return (uint64_t)MIN(bytes, UINT64_MAX);
@@ -32,10 +32,10 @@ bool transfer_fits(struct sim *sim, const struct transfer *t, struct side side,
         finding_start(&f, KIND_USE_AFTER_FREE, place, "the %s is %s that has been freed", side.role,
                       memory_describe(a).text);
         finding_fix(&f, "Free the buffer only after its last use.");
-    } else if (a && !memory_holds(a, side.address, span_of(t, side))) {
+    } else if (a && !memory_holds(a, side.address, transfer_span(t, side))) {
         finding_start(&f, KIND_BAD_COPY, place,
                       "%" PRIu64 " bytes from offset %" PRId64 " do not fit in the %s, %s",
-                      span_of(t, side), (int64_t)(side.address - a->base), side.role,
+                      transfer_span(t, side), (int64_t)(side.address - a->base), side.role,
                       memory_describe(a).text);
         finding_fix(&f, "Sizes are in bytes, n * sizeof(type), here and where it is allocated.");
     } else {
@@ -76,7 +76,7 @@ void *transfer_stage(const struct sim *sim, struct transfer *t) {
     struct side from = transfer_source(sim, t);
     if (from.allocation || memory_is_device_range(&sim->memory, t->from))
         return NULL;
-    t->from = (uintptr_t)xcopy((const void *)t->from, span_of(t, from));
+    t->from = (uintptr_t)xcopy((const void *)t->from, transfer_span(t, from));
     return (void *)t->from;
 }
 

@@ -18,6 +18,8 @@ static inline enum residence residence_of(struct side side) {
     return side.allocation ? side.allocation->residence : IN_HOST;
 }
 
+/* The bytes from the start of its first row to the end of its last. */
+uint64_t transfer_span(const struct transfer *t, struct side side);
 /* False, after a finding at `place`, if that end lies outside its allocation. */
 bool transfer_fits(struct sim *sim, const struct transfer *t, struct side side, struct place place);
 /* The program may change plain host memory once its call is over. If that is the source, this turns

@@ -42,7 +42,7 @@ static bool run_kernel(struct sim *sim, struct kernel *kernel, uint64_t buffer, 
     }
     sim->devices[0].fault = FAULT_NONE;
     queue_add(sim, &sim->timeline.defaults[0],
-              &(struct work){.launch = {kernel, p, {2, 1, 1}, {40, 1, 1}, 256, false, params}});
+              &(struct work){.launch = {kernel, p, {2, 1, 1}, {40, 1, 1}, 256, .params = params}});
     free(params);
     return true;
 }

@@ -12,7 +12,11 @@ def cases(folder):
     known = {path.read_bytes() for path in own}
     more = sorted((SHARED / "cuda_cases" / folder).glob("*.cu"))
     paths = own + [path for path in more if path.read_bytes() not in known]
-    return pytest.mark.parametrize("source", paths, ids=[path.stem for path in paths])
+    params = [pytest.param(path, id=path.stem) for path in paths]
+    if folder in ("mistakes", "fixed"):  # scenes/order.cu and memory.cu have each of these kinds
+        harder = sorted((SHARED / "cuda_cases" / "harder" / folder).glob("*.cu"))
+        params += [pytest.param(p, id=p.stem, marks=pytest.mark.exhaustive) for p in harder]
+    return pytest.mark.parametrize("source", params)
 
 
 @cases("runs")

@@ -24,7 +24,7 @@ def test_bank_conflicts_of_every_width_match_the_gpu():
     assert [str(launch["bank_conflicts"]) for launch in launches] == recorded("counts").split()
 
 
-MARKED = ["mistakes", "devices", "order"]
+MARKED = ["mistakes", "devices", "order", "memory"]
 RIGHT = [
     pytest.param(file, name, id=name)
     for file in MARKED
@@ -45,7 +45,7 @@ def test_a_mistake_gets_its_findings_and_no_others(file, name, must, may):
     outcome = simulate(*options, scene(file), name)
     assert must <= outcome.found <= must | may, outcome.done.stderr
     assert outcome.done.returncode != 0
-    if name != "host_array_too_short":  # the sanitizer would stop that copy first
+    if not name.startswith("host_array_"):  # the sanitizer would stop that copy first
         again = simulate(*options, "--workers", "3", scene(file), name, sanitized=True)
         assert again.report["findings"] == outcome.report["findings"]
         assert again.report["errors"] == outcome.report["errors"]

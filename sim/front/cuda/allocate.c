@@ -15,6 +15,8 @@ static status allocate(void **pointer, enum residence residence, size_t bytes) {
     host_spends(sim, figures->allocate_call_ns);
     if (a && residence == IN_PINNED && is_timed(&sim->card))
         host_spends(sim, (double)bytes / figures->pin_rate);
+    if (a && residence != IN_DEVICE && sim->settings.check)
+        memory_mark(a);
     *pointer = a ? (void *)a->base : NULL;
     return a || !bytes ? cudaSuccess : cudaErrorMemoryAllocation;
 }

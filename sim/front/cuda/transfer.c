@@ -1,5 +1,6 @@
 #include "front/cuda/transfer.h"
 
+#include "front/process/host_bounds.h"
 #include "schedule/transfer.h"
 
 #include <inttypes.h>
@@ -47,7 +48,10 @@ status copy_submit(struct transfer t, unsigned direction, handle stream) {
         error |= check_direction(transfer_source(sim, &t), direction & DEVICE_TO_HOST,
                                  names[direction], work.place);
     }
-    return error ? error : stream_submit(stream, work);
+    if (error)
+        return error;
+    host_bounds_check(&work.transfer, work.place);
+    return stream_submit(stream, work);
 }
 
 /* A value such as -1 or 0x7f7f7f7f is one byte over and over, and does what it seems to. */

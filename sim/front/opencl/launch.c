@@ -122,7 +122,8 @@ static struct program *program_for(const struct cl_kernel *k) {
         const char *name = s->parameters.at[i].name;
         struct shared_variable v = {{.text = name, .length = (uint32_t)strlen(name)},
                                     (uint32_t)round_up(p->shared_bytes, 16),
-                                    (uint32_t)k->arguments[i].local_bytes};
+                                    (uint32_t)k->arguments[i].local_bytes,
+                                    .is_alias = false};
         if (v.bytes) {
             PUSH(p->shared, v);
             p->shared_bytes = v.offset + v.bytes;

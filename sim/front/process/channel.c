@@ -43,6 +43,10 @@ bool channel_open(struct greeting *greeting) {
     return true;
 }
 
+uintptr_t program_bias(void) {
+    return executable.bias;
+}
+
 void channel_flush(void) {
     size_t done = getpid() != owner ? pending.count : 0;
     while (done < pending.count) {

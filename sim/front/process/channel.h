@@ -15,5 +15,7 @@ struct assembled channel_ask_assembler(const char *ptx, const char *kernel);
 struct place place_here(void);
 /* The same from a signal handler, given the address of the faulting instruction. */
 struct place place_of_fault(uintptr_t instruction);
+/* How far the program lies in memory from the addresses in its file. */
+uintptr_t program_bias(void);
 
 #endif

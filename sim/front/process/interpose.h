@@ -4,9 +4,9 @@
 
 #include <dlfcn.h>
 
-/* Starts the definition that takes the place of `name`. */
+/* Starts the definition that takes the place of `name`. It gets that name in sim.mk, when the
+ * runtime library is linked, and must be safe to call from anywhere in the simulator too. */
 #define INTERPOSE(type, name, ...)                                                                 \
-    type interposed_##name(__VA_ARGS__) __asm__(#name);                                            \
     __attribute__((visibility("default"))) type interposed_##name(__VA_ARGS__)
 
 /* The function that would have been called. */

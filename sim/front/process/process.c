@@ -1,5 +1,7 @@
 #include "front/process/process.h"
 
+#include "front/process/host_blocks.h"
+
 #include <malloc.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -135,5 +137,7 @@ void process_start(void) {
                                  .print = print,
                                  .give_up = give_up,
                                  .assemble = assemble});
+    if (greeting.settings.check)
+        host_blocks_watch();
     on_exit(at_end, NULL);
 }

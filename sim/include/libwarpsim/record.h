@@ -7,7 +7,7 @@
 
 enum { SITE_DEPTH = 40, MAX_SITES = 1 << 14, MAX_RELATED = 3 };
 
-/* The 13 kinds of finding, then what else can stop a run, then remarks that fail nothing. */
+/* The kinds of finding, then what else can stop a run, then remarks that fail nothing. */
 #define KINDS(X)                                                                                   \
     X(OUT_OF_BOUNDS, "out-of-bounds")                                                              \
     X(MISALIGNED, "misaligned")                                                                    \
@@ -21,6 +21,8 @@ enum { SITE_DEPTH = 40, MAX_SITES = 1 << 14, MAX_RELATED = 3 };
     X(STREAM_RACE, "stream-race")                                                                  \
     X(BAD_LAUNCH, "bad-launch")                                                                    \
     X(BAD_COPY, "bad-copy")                                                                        \
+    X(SHARED_ALIAS, "shared-alias")                                                                \
+    X(BAD_PRINTF, "bad-printf")                                                                    \
     X(LEAK, "leak")                                                                                \
     X(UNSUPPORTED, "unsupported")                                                                  \
     X(ENDLESS, "endless")                                                                          \

@@ -6,7 +6,7 @@
 
 #include <stddef.h>
 
-enum { MAX_GPUS = 16, MAX_WORKERS = 256, MAX_LISTENERS = 16 };
+enum { MAX_GPUS = 16, MAX_WORKERS = 256, MAX_LISTENERS = 24 };
 enum vectors { VECTORS_BEST, VECTORS_AVX2, VECTORS_PORTABLE, VECTORS_NONE };
 
 /* The command's options of the same names. */

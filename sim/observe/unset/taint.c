@@ -7,26 +7,12 @@ struct unset_origin {
     uint32_t offset, bytes;
 };
 
-/* A frame's address always serves the same routine, so its rows are kept for the next call. */
-struct frame_taints {
-    const struct frame *frame;
-    uint64_t serial;
-    struct taint rows[];
-};
+/* The note on a byte of a local array. Any other is 1 plus the origin of the taint stored there. */
+enum { NEVER_SET = 0, SET = UINT8_MAX };
 
 static struct taint *rows_of(struct taints *t, const struct frame *frame) {
-    size_t bytes = frame->routine->register_bytes / ROW_BYTES * sizeof(struct taint);
-    if (!t->recent || t->recent->frame != frame) {
-        uint64_t *known = map_at(&t->by_frame, (uintptr_t)frame);
-        if (!*known)
-            *known = (uintptr_t)xcalloc(1, sizeof *t->recent + bytes);
-        t->recent = (struct frame_taints *)*known;
-        t->recent->frame = frame;
-    }
-    if (t->recent->serial != frame->serial)
-        memset(t->recent->rows, 0, bytes);
-    t->recent->serial = frame->serial;
-    return t->recent->rows;
+    return note_on_frame(&t->rows, frame,
+                         frame->routine->register_bytes / ROW_BYTES * sizeof(struct taint));
 }
 
 static struct taint taint_of(struct taints *t, const struct step *s, operand o) {
@@ -34,9 +20,8 @@ static struct taint taint_of(struct taints *t, const struct step *s, operand o) 
 }
 
 void taints_free(struct taints *t) {
-    EACH_ENTRY (entry, &t->by_frame)
-        free((void *)entry->value);
-    map_free(&t->by_frame);
+    frame_notes_free(&t->rows);
+    frame_notes_free(&t->arrays);
     map_free(&t->origin_of_pc);
     RELEASE(t->origins);
 }
@@ -57,6 +42,19 @@ static uint32_t note_origin(struct taints *t, const struct step *s, uint32_t lan
     return (uint32_t)*known - 1;
 }
 
+static const char *advice(const struct object *o) {
+    if (o->space == SPACE_LOCAL)
+        return "A local array starts with rubbish. Clear it, as in int counts[8] = {0};";
+    if (!o->allocation)
+        return "Shared memory starts with rubbish. Write every element that will be read, zero for "
+               "threads past the end, and then call __syncthreads().";
+    return o->allocation->residence != IN_DEVICE
+               ? "Pinned and managed memory need not start as zeros. Set every element that a "
+                 "kernel will read."
+               : "cudaMalloc does not clear memory. Fill it first with cudaMemset, a kernel, or a "
+                 "copy of values that are all set, and check that the size given is in bytes.";
+}
+
 static void report(struct taints *t, const struct step *s, uint32_t number) {
     struct block *block = s->warp->block;
     const struct unset_origin *o = &t->origins.at[number];
@@ -68,11 +66,7 @@ static void report(struct taints *t, const struct step *s, uint32_t number) {
                       "%s reads offset %u (element %u) of %s, which nothing has written",
                       o->thread.text, o->offset, o->offset / o->bytes,
                       object_describe(block->launch->program, &o->object).text);
-        finding_fix(f, o->object.allocation
-                           ? "cudaMalloc does not clear memory. Fill it first with cudaMemset, "
-                             "cudaMemcpy or a kernel, and check that the size given is in bytes."
-                           : "Shared memory starts with rubbish. Write every element that will be "
-                             "read, zero for threads past the end, and then call __syncthreads().");
+        finding_fix(f, "%s", advice(&o->object));
     } else {
         f = report_at(block, KIND_UNINITIALIZED_READ, o->in->line,
                       "%s uses a value shuffled from a lane that has ended or takes no part",
@@ -120,6 +114,68 @@ void taint_loaded(struct taints *t, const struct request *r, const uint32_t *wri
     }
 }
 
+/* The note that stands for a value: SET if any of its bytes is. */
+static uint8_t state_of(const uint8_t *notes, uint32_t bytes) {
+    uint8_t state = NEVER_SET;
+    for (uint32_t i = 0; i < bytes; i++)
+        state = MAX(state, notes[i]);
+    return state;
+}
+
+/* A struct is often copied with some of its members never set. */
+static void load_local(struct taints *t, const struct request *r, const uint8_t *notes,
+                       unsigned element) {
+    const struct step *s = r->step;
+    uint32_t size = type_bytes(s->in->type);
+    struct taint taint = {0};
+    EACH_LANE (lane, r->mask) {
+        uint8_t state = state_of(notes + lane * r->object.stride + offset_of(r, lane), size);
+        if (state == SET || (state == NEVER_SET && (s->in->flags & (F_COPY | F_LIBRARY))))
+            continue;
+        if (!taint.lanes)
+            taint.origin = state == NEVER_SET ? note_origin(t, s, lane, r) : state - 1u;
+        taint.lanes |= LANE_BIT(lane);
+    }
+    if (taint.lanes)
+        assign(t, s, s->in->dst[element], r->mask, taint);
+}
+
+static void store_local(struct taints *t, const struct request *r, uint8_t *notes,
+                        unsigned element) {
+    const struct step *s = r->step;
+    struct taint taint = s->warp->followers >> t->slot & 1 ? taint_of(t, s, s->in->src[1 + element])
+                                                           : (struct taint){0};
+    EACH_LANE (lane, r->mask)
+        value_store(notes + lane * r->object.stride + offset_of(r, lane),
+                    (taint.lanes >> lane & 1 ? MIN(taint.origin + 1, SET) : SET) *
+                        (UINT64_MAX / SET),
+                    type_bytes(s->in->type));
+}
+
+void taint_local(struct taints *t, const struct request *r) {
+    const struct inst *in = r->step->in;
+    uint8_t *notes = note_on_array(&t->arrays, &r->object);
+    for (unsigned i = 0; i < in->elements; i++, notes += type_bytes(in->type)) {
+        if (r->writes)
+            store_local(t, r, notes, i);
+        else if (i < in->results)
+            load_local(t, r, notes, i);
+    }
+}
+
+void taint_printed(struct taints *t, const struct printing *p) {
+    uint32_t start;
+    struct object o = printed_values(p, &start);
+    EACH (field, p->fields) {
+        if (!o.frame || start + field->offset + field->bytes > o.bytes)
+            return;
+        const uint8_t *notes = note_on_array(&t->arrays, &o) + p->lane * o.stride + start;
+        uint8_t state = state_of(notes + field->offset, field->bytes);
+        if (state != SET && state != NEVER_SET)
+            report(t, p->step, state - 1u);
+    }
+}
+
 void taint_shuffled(struct taints *t, const struct meeting *m) {
     const struct step *s = m->step;
     struct taint offered = t->offered[s->warp->number], taint = {0, offered.origin};
@@ -148,6 +204,18 @@ static uint32_t lanes_using(struct taints *t, const struct step *s, unsigned sou
     return in->op == OP_SHFL && !source ? 0 : ALL_LANES;
 }
 
+/* Whether an instruction leaves a value from a thread's own array harmless for now: it puts it back
+ * in the thread's own memory, or masks it, as setting a bit-field does. */
+static bool spares_local(const struct step *s, unsigned source) {
+    const struct inst *in = s->in;
+    if (in->op == OP_ST && source)
+        return in->space == SPACE_LOCAL ||
+               (in->space == SPACE_GENERIC &&
+                space_of(lane_get(s->frame, in->src[0], first_lane(s->mask))) == SPACE_LOCAL);
+    return in->op == OP_BFI || in->op == OP_PRMT ||
+           (in->op == OP_AND && (in->src[!source] & IS_CONSTANT));
+}
+
 void taint_follow(struct taints *t, const struct step *s, uint32_t all) {
     const struct inst *in = s->in;
     struct taint guard = taint_of(t, s, in->guard), result = {0};
@@ -157,6 +225,8 @@ void taint_follow(struct taints *t, const struct step *s, uint32_t all) {
         struct taint source = taint_of(t, s, in->src[i]);
         source.lanes &= s->mask;
         source.lanes &= source.lanes ? lanes_using(t, s, i) : 0;
+        if (source.lanes && t->origins.at[source.origin].object.frame && spares_local(s, i))
+            continue;
         if (source.lanes && in->unit > UNIT_ALU)
             report(t, s, source.origin);
         else if (source.lanes)

@@ -4,8 +4,10 @@
 #ifndef WARPSIM_OBSERVE_UNSET_TAINT_H
 #define WARPSIM_OBSERVE_UNSET_TAINT_H
 
+#include "exec/printing.h"
 #include "exec/report.h"
 #include "exec/request.h"
+#include "observe/frame_notes.h"
 
 /* The lanes of a row that are tainted, and where the value came from. */
 struct taint {
@@ -16,8 +18,7 @@ struct taints {
     unsigned slot; /* of the listener, which follows a warp from its first taint on */
     VEC(struct unset_origin) origins;
     struct map origin_of_pc;
-    struct map by_frame;
-    struct frame_taints *recent;
+    struct frame_notes rows, arrays;
     struct taint offered[MAX_BLOCK_THREADS / LANES]; /* by warp: what its lanes give to shuffles */
 };
 
@@ -26,6 +27,9 @@ void taint_loaded(struct taints *t, const struct request *r, const uint32_t *wri
 /* Call before each instruction of a tainted warp. `all` has the lanes that its guard chose from. */
 void taint_follow(struct taints *t, const struct step *s, uint32_t all);
 void taint_shuffled(struct taints *t, const struct meeting *m);
+/* A thread's own arrays hold taints as its registers do. */
+void taint_local(struct taints *t, const struct request *r);
+void taint_printed(struct taints *t, const struct printing *p);
 void taints_free(struct taints *t);
 
 #endif

@@ -279,6 +279,7 @@ SCENE(pinned_source_reused) {
 SCENE(managed_read_too_soon) {
     int *data;
     cudaMallocManaged(&data, 256);
+    memset(data, 0, 256);
     add_one<<<1, 64>>>(data);
     printf("%d\n", data[5]); // managed_read_too_soon: stream-race
     cudaFree(data);

@@ -1,0 +1,240 @@
+// Local arrays, host arrays, unset values, aliases, formats and limits. Marks are as in order.cu.
+#include "scene.h"
+
+#include <vector>
+
+__device__ __noinline__ void count_up(int *to, int n) {
+    for (int i = 0; i < n; i++)
+        to[i] = i; // local_overrun_in_a_callee: out-of-bounds
+}
+__global__ void two_arrays(int *out, int n, int k) {
+    int first[4], second[4];
+    count_up(first, n);
+    count_up(second, 4);
+    out[0] = first[k] + second[k]; // local_before_start: out-of-bounds
+}
+SCENE(local_overrun_in_a_callee) {
+    two_arrays<<<1, 1>>>(Buffer<int>(1), 5, 0);
+}
+SCENE(local_before_start) {
+    two_arrays<<<1, 1>>>(Buffer<int>(1), 4, -1);
+}
+
+__global__ void tally(int *data) {
+    int counts[8];
+    for (int i = 0; i < data[2]; i++)
+        counts[data[i] % 8]++; // local_counts_not_cleared: uninitialized-read
+    for (int k = 0; k < 8; k++)
+        data[32 + 8 * ME + k] = counts[k];
+}
+SCENE(local_counts_not_cleared) {
+    tally<<<1, 32>>>(Buffer<int>(9 * 32, 1));
+}
+
+__global__ void print_local(int n, int k) {
+    int values[8];
+    count_up(values, n);
+    printf("%d\n", values[k] + 1); // local_unset_printed: uninitialized-read
+}
+SCENE(local_unset_printed) {
+    print_local<<<1, 1>>>(3, 5);
+    cudaDeviceSynchronize();
+}
+
+struct List {
+    char tag;
+    int count, items[64];
+};
+struct Flags {
+    unsigned seen : 1, level : 5;
+};
+__global__ void fill_in_part(List *out, int n) {
+    List list;
+    Flags flags[8];
+    int sums[8];
+    list.count = n;
+    count_up(list.items, n);
+    flags[n].level = n;
+    count_up(sums, n);
+#pragma unroll 1
+    for (int k = 0; k < 8; k++)
+        sums[k] += k;
+    list.items[0] = flags[out->count].level + sums[n - 1];
+    *out = list;
+}
+SCENE(right_locals_set_in_part) {
+    List *list;
+    cudaMallocManaged(&list, sizeof *list);
+    list->count = 3;
+    fill_in_part<<<1, 1>>>(list, 3);
+    cudaDeviceSynchronize();
+    CHECK(list->items[0] == 7 && list->items[2] == 2);
+    cudaFree(list);
+}
+
+template <class T> __global__ void add_up(const T *in, int *total) {
+    atomicAdd(total, in[ME]); // pinned_tail_not_set: uninitialized-read
+}
+SCENE(pinned_tail_not_set) {
+    int *host;
+    Buffer<int> data(64), total(1);
+    cudaMallocHost(&host, 256);
+    memset(host, 0, 252);
+    cudaMemcpy(data, host, 256, cudaMemcpyHostToDevice);
+    add_up<int><<<2, 32>>>(data, total);
+    cudaFreeHost(host);
+}
+
+__global__ void brighten(unsigned char *pixels) {
+    pixels[ME] += 1; // managed_bytes_not_set: uninitialized-read
+}
+SCENE(managed_bytes_not_set) {
+    unsigned char *pixels;
+    cudaMallocManaged(&pixels, 64);
+    brighten<<<2, 32>>>(pixels);
+    cudaFree(pixels);
+}
+
+SCENE(right_any_byte_at_the_end_of_what_is_set) {
+    unsigned char *host;
+    Buffer<unsigned char> data(64);
+    Buffer<int> total(1);
+    cudaMallocHost(&host, 64);
+    for (int value = 0; value < 256; value++) {
+        memset(host, value, 33);
+        cudaMemcpy(data, host, 64, cudaMemcpyHostToDevice);
+        add_up<unsigned char><<<1, 33>>>(data, total);
+        add_up<unsigned char><<<1, 33>>>(host, total);
+        cudaDeviceSynchronize();
+    }
+    cudaFreeHost(host);
+}
+
+static int table[3][5];
+SCENE(host_array_static) {
+    cudaMemcpy(table[1], Buffer<int>(64), 44, cudaMemcpyDefault); // host_array_static: bad-copy
+}
+SCENE(host_array_on_stack) {
+    int few[10] = {};
+    cudaMemcpy(Buffer<int>(64), few, 44, cudaMemcpyDefault); // host_array_on_stack: bad-copy
+}
+SCENE(host_array_vector) {
+    std::vector<int> few(10);
+    cudaMemcpy(&few[1], Buffer<int>(64), 40, cudaMemcpyDefault); // host_array_vector: bad-copy
+}
+SCENE(host_array_rows) {
+    Buffer<int> data(64);
+    void *few = calloc(3, 16);
+    cudaMemcpy2D(few, 16, data, 8, 8, 4, cudaMemcpyDefault); // host_array_rows: bad-copy
+    free(few);
+}
+SCENE(right_host_arrays_to_their_ends) {
+    Buffer<int> data(4096);
+    volatile int n = 100;
+    int sized_late[n], grid[4][4];
+    char *grown = (char *)realloc(malloc(8), 4000), *line = (char *)malloc(2);
+    size_t room = 2;
+    getline(&line, &room, fmemopen((void *)"a longer line", 13, "r"));
+    cudaMemcpy(sized_late, data, 400, cudaMemcpyDefault);
+    cudaMemcpy(grid[1], data, 48, cudaMemcpyDefault);
+    cudaMemcpy(table, data, sizeof table, cudaMemcpyDefault);
+    cudaMemcpy(grown + 1, data, 3999, cudaMemcpyDefault);
+    cudaMemcpy(data, line, 14, cudaMemcpyDefault);
+    free(grown), free(line);
+}
+
+SCENE(memset_of_the_largest_int) {
+    cudaMemset(Buffer<int>(4), 0x7fffffff, 16); // memset_of_the_largest_int: bad-copy
+}
+SCENE(right_memset_of_one_byte_repeated) {
+    for (int value : {-1, 255, -128, 0x3f3f3f3f})
+        cudaMemset(Buffer<int>(4), value, 16);
+}
+
+extern __shared__ int before[], after[];
+__global__ void smooth(int *data) {
+    before[ME] = data[ME];
+    __syncthreads();
+    after[ME] = before[ME] + data[0];
+    after[64 + ME] = 0;
+    __syncthreads();
+    data[64 + ME] = after[63 - ME];
+}
+__global__ void keys_and_values(int *data) {
+    before[ME] = data[ME];
+    after[ME] = ME;
+    __syncthreads();
+    data[ME] = after[63 - ME];
+    data[64 + ME] = before[63 - ME]; // two_extern_arrays: shared-alias
+}
+SCENE(two_extern_arrays) {
+    keys_and_values<<<1, 64, 512>>>(Buffer<int>(128));
+}
+SCENE(right_extern_names_in_turn) {
+    smooth<<<1, 64, 512>>>(Buffer<int>(128));
+}
+
+__global__ void misprint(int which, int i, float x, size_t n, const char *text) {
+    if (which == 0)
+        printf("%d\n", x); // printf_int_for_float: bad-printf
+    if (which == 1)
+        printf("%f\n", i); // printf_float_for_int: bad-printf
+    if (which == 2)
+        printf("%d %f\n", n, x); // printf_int_for_size: bad-printf
+    if (which == 3)
+        printf("%d of %d\n", i + 1); // printf_argument_missing: bad-printf
+    if (which == 4)
+        printf("%s\n", text); // printf_host_string: bad-printf
+    if (which == 5)
+        printf("%.0d%.0s%.0zu%*s%.0hhd%.0d%.0d", i, "a", n, i, "", (char)i, 0, 0, x);
+}
+#define MISPRINT(name, which)                                                                      \
+    SCENE(name) {                                                                                  \
+        misprint<<<1, 2>>>(which, 0, 1.5f, 0, "host");                                             \
+        cudaDeviceSynchronize();                                                                   \
+    }
+MISPRINT(printf_int_for_float, 0)
+MISPRINT(printf_float_for_int, 1)
+MISPRINT(printf_int_for_size, 2)
+MISPRINT(printf_argument_missing, 3)
+MISPRINT(printf_host_string, 4)
+SCENE(right_printf_of_every_size) {
+    misprint<<<1, 2>>>(5, 0, 1.5f, 0, "host");
+    cudaDeviceSynchronize();
+}
+
+__device__ __noinline__ int depth_of(int n, const int *above) {
+    int here[4];
+    count_up(here, 4);
+    return n ? depth_of(n - 1, here) % 9999 + above[n % 1 + 1] : 0; // stack_too_small: trap
+}
+__global__ void go_deep(int *data, int n) {
+    data[0] = depth_of(n, data);
+}
+SCENE(stack_too_small) {
+    go_deep<<<1, 1>>>(Buffer<int>(2, 1), 100);
+}
+SCENE(right_stack_raised) {
+    Buffer<int> data(2, 1);
+    int depth;
+    cudaDeviceSetLimit(cudaLimitStackSize, 200 << 10);
+    go_deep<<<1, 1>>>(data, 3000);
+    cudaMemcpy(&depth, data, 4, cudaMemcpyDefault);
+    CHECK(depth == 3000);
+}
+
+__global__ void borrow(int bytes, bool keeps) {
+    volatile char *block = (char *)malloc(bytes);
+    *block = 1; // heap_too_small: out-of-bounds
+    if (!keeps)
+        free((void *)block);
+}
+SCENE(heap_too_small) {
+    cudaDeviceSetLimit(cudaLimitMallocHeapSize, 16 << 20);
+    borrow<<<17, 1>>>(1 << 20, true);
+}
+SCENE(right_heap_used_again_and_again) {
+    borrow<<<70, 1000>>>(1000, false);
+    borrow<<<70, 1000>>>(16, true);
+    CHECK(cudaDeviceSynchronize() == cudaSuccess);
+}
