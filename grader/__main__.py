@@ -76,6 +76,8 @@ class Printer:
                 lines.append("")
         if result.timing:
             lines += field("on the GPU", result.timing.describe(point))
+        if result.modelled:
+            lines += field("modelled", result.modelled.describe())
         if not failure or failure.kind != "needs":
             self.previous = result
         print("\n".join(lines), file=self.out, flush=True)
@@ -107,7 +109,13 @@ def main() -> int:
     wanted = arguments.sandbox or ("auto" if theirs else "none")
     confinement = Confinement(choose_sandbox(labs[0], wanted), theirs)
     settings = Settings(
-        arguments.seed, arguments.point, arguments.case, arguments.timeout, True, confinement
+        arguments.seed,
+        arguments.point,
+        arguments.case,
+        arguments.timeout,
+        True,
+        confinement,
+        modelled=not theirs,
     )
     results = []
     for lab in labs:

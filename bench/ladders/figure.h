@@ -34,7 +34,8 @@ struct contender {
 // The same for several contenders, which take turns: other load on the machine then hits all alike.
 void figures_in_turn(struct contender *contenders, int count, double (*run)(void *));
 
-// Ends the program unless `right`: nothing wrong is ever timed.
+// Ends the program unless `right`: nothing wrong is ever timed. Under warpsim --sample there are no
+// results to test.
 void require_right(bool right, struct group group, const char *name);
 
 #ifdef __cplusplus

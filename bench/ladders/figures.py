@@ -1,5 +1,6 @@
 """A figure: the times of one way to do a piece of work."""
 
+import json
 import statistics
 from dataclasses import dataclass
 from typing import Literal
@@ -30,6 +31,10 @@ class Figure:
         """The distance between the quartiles, as a share of the median."""
         low, _, high = statistics.quantiles(self.rates, method="inclusive")
         return (high - low) / self.rate
+
+
+def figures_in(printed: str) -> list[Figure]:
+    return [Figure(**json.loads(line)) for line in printed.splitlines()]
 
 
 def by_group(figures: list[Figure]) -> dict[str, list[Figure]]:

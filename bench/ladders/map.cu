@@ -69,13 +69,16 @@ template <int OPERATIONS> void climb(struct group group, float *values, float *e
         figure(group, role, name, run);
     };
     fill<<<COUNT / THREADS, THREADS>>>(values);
-    CUDA_CHECK(cub::DeviceTransform::Transform(values, expected, COUNT, Toy<OPERATIONS>()));
+    if (!lab_is_sampled())
+        CUDA_CHECK(cub::DeviceTransform::Transform(values, expected, COUNT, Toy<OPERATIONS>()));
 
     const int start[] = {0, COUNT};
     const struct job job = {OPERATIONS, job::JOB_YOURS};
     time(RUNG, "single", [&] { bridge_float.at_once(values, start, 1, job); });
     time(RUNG, "packs", [&] { bridge_float.in_packs(values, start, 1, job); });
     time(RUNG, "interleaved", [&] { ladder_map(values, COUNT, OPERATIONS); });
+    if (lab_simulator())
+        return;
     time(BASELINE, "cub::DeviceTransform", [&] {
         CUDA_CHECK(cub::DeviceTransform::Transform(values, values, COUNT, Toy<OPERATIONS>()));
     });

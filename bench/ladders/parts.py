@@ -42,10 +42,16 @@ def lab03_product() -> list[Figure]:
     return figures_of(program)
 
 
-def _seconds_on_device(*command: str | Path) -> float:
-    times = re.findall(r"^  (?:stream creation|kernels) +([\d.]+) ms$", output_of(*command), re.M)
+def seconds_on_device(printed: str) -> float:
+    times = re.findall(r"^  (?:stream creation|kernels) +([\d.]+) ms$", printed, re.M)
     creating, running = map(float, times)
     return (creating + running) / 1e3
+
+
+def column_matrix(folder: Path) -> Path:
+    size = ["--columns", str(COLUMNS), "--per-column", str(PER_COLUMN)]
+    output_of(sys.executable, "datasets/generate.py", "uniform", folder / "in.rua", *size)
+    return folder / "in.rua"
 
 
 def lab03_columns() -> list[Figure]:
@@ -57,13 +63,11 @@ def lab03_columns() -> list[Figure]:
 
     figures = []
     with tempfile.TemporaryDirectory(prefix="warplab-bench-") as folder:
-        matrix, out = Path(folder, "in.rua"), Path(folder, "out.rua")
-        size = ["--columns", str(COLUMNS), "--per-column", str(PER_COLUMN)]
-        output_of(sys.executable, "datasets/generate.py", "uniform", matrix, *size)
+        matrix, out = column_matrix(Path(folder)), Path(folder, "out.rua")
         first = b""
         for role, name, program, method in ways:
             command = (program, "0", "10", matrix, out, "--method", method)
-            seconds = [_seconds_on_device(*command) for _ in range(PROGRAM_RUNS)]
+            seconds = [seconds_on_device(output_of(*command)) for _ in range(PROGRAM_RUNS)]
             first = first or out.read_bytes()
             if out.read_bytes() != first:
                 raise CourseError(f"lab 03's method {method} gives a wrong result")

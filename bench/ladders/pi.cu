@@ -49,14 +49,20 @@ static uint64_t hits_by_definition(uint64_t z, uint64_t samples) {
     return hits;
 }
 
+static int resident_threads(void) {
+    return gpu_attribute(cudaDevAttrMultiProcessorCount) *
+           gpu_attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
+}
+
 static void time_rungs(struct group group) {
+    const int blocks = resident_threads() / THREADS;
     const uint64_t few = 100000007, few_hits = hits_by_definition(STATE, few);
-    const uint64_t all_hits = ladder[0].run(STATE, SAMPLES).hits;
+    const uint64_t all_hits = ladder[0].run(STATE, SAMPLES, blocks).hits;
     require_right(near_pi(all_hits, SAMPLES), group, ladder[0].name);
     for (const struct rung *rung = ladder; rung->name; rung++) {
-        require_right(rung->run(STATE, few).hits == few_hits, group, rung->name);
+        require_right(rung->run(STATE, few, blocks).hits == few_hits, group, rung->name);
         figure(group, RUNG, rung->name, [&] {
-            struct rung_run run = rung->run(STATE, SAMPLES);
+            struct rung_run run = rung->run(STATE, SAMPLES, blocks);
             require_right(run.hits == all_hits, group, rung->name);
             return run.sampling + run.reduction;
         });
@@ -64,8 +70,7 @@ static void time_rungs(struct group group) {
 }
 
 static void time_xorwow(struct group group) {
-    int threads = gpu_attribute(cudaDevAttrMultiProcessorCount) *
-                  gpu_attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
+    int threads = resident_threads();
     unsigned each = SAMPLES / threads;
     group.work = (double)each * threads;
     curandState *states = gpu_array<curandState>(threads);

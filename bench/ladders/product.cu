@@ -136,9 +136,11 @@ static void climb(const char *title, enum shape_of_matrix shape) {
                                        CUSPARSE_INDEX_BASE_ZERO, CUDA_R_32F));
         return a;
     };
-    time_cusparse(time, "cuSPARSE CSR_ALG1", CUSPARSE_SPMV_CSR_ALG1, true, csr(), x, y);
-    time_cusparse(time, "cuSPARSE CSR_ALG2", CUSPARSE_SPMV_CSR_ALG2, true, csr(), x, y);
-    time_cusparse(time, "cuSPARSE default", CUSPARSE_SPMV_ALG_DEFAULT, false, csr(), x, y);
+    if (!lab_simulator()) {
+        time_cusparse(time, "cuSPARSE CSR_ALG1", CUSPARSE_SPMV_CSR_ALG1, true, csr(), x, y);
+        time_cusparse(time, "cuSPARSE CSR_ALG2", CUSPARSE_SPMV_CSR_ALG2, true, csr(), x, y);
+        time_cusparse(time, "cuSPARSE default", CUSPARSE_SPMV_ALG_DEFAULT, false, csr(), x, y);
+    }
     for (void *array : {(void *)start, (void *)row, (void *)values, (void *)x, (void *)y})
         CUDA_CHECK(cudaFree(array));
 }

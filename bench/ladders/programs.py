@@ -1,13 +1,12 @@
 """Builds and runs the programs that measure."""
 
-import json
 import os
 import subprocess
 from pathlib import Path
 
 from grader.course.labs import ROOT, CourseError, find_labs
 from grader.run.build import make_environment
-from ladders.figures import Figure
+from ladders.figures import Figure, figures_in
 
 
 def output_of(*command: str | Path, **variables: str) -> str:
@@ -20,7 +19,7 @@ def output_of(*command: str | Path, **variables: str) -> str:
 
 
 def figures_of(*command: str | Path, **variables: str) -> list[Figure]:
-    return [Figure(**json.loads(line)) for line in output_of(*command, **variables).splitlines()]
+    return figures_in(output_of(*command, **variables))
 
 
 def _library(name: str) -> str:

@@ -9,6 +9,7 @@ from grader.course.labs import FRESH, Lab
 from grader.course.starter import fresh_starter
 from grader.judge.reference import Reference
 from grader.run.build import require_ready, workspace
+from grader.run.modelled import DEFAULT_CARD, can_model
 from grader.run.version import VERSION_FILE, course_version, source_files
 
 Files = dict[str, bytes]  # by path in the export
@@ -42,6 +43,9 @@ def _records(lab: Lab, seeds: Sequence[int]) -> Files:
             reference.seed = seed  # one build serves them all
             for path in map(reference.recorded, lab.points):
                 files[f"records/{lab.name}/{path.name}"] = path.read_bytes()
+        for point in (point for point in lab.points if can_model(lab, point)):
+            path = reference.modelled_record(point, DEFAULT_CARD)
+            files[f"records/{lab.name}/{path.name}"] = path.read_bytes()
     return files
 
 

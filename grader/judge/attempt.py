@@ -12,6 +12,7 @@ from grader.judge.reference import Expected, Reference
 from grader.judge.trouble import CAUSES, find_trouble
 from grader.record import Activity, Record, parse_record
 from grader.run.channel import Channel, parse_channel
+from grader.run.modelled import Modelled, can_model, chosen_card
 from grader.run.process import Outcome
 from grader.run.sandbox import Confinement, Program, Sandbox
 from grader.run.timing import Timing, has_gpu
@@ -32,6 +33,7 @@ class Settings:
     confinement: Confinement = field(default_factory=Confinement)
     prepared: bool = False  # the given code is known to be built
     first: int | None = None  # judge this POINT, and those that it needs, before the others
+    modelled: bool = False  # without a GPU, show modelled times
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,17 @@ class Attempt:
             return Timing(problem="not timed: there is no GPU")
         reference = self.reference.program if self.lab.solution.is_dir() else None
         return self.checks.time_beside(self.built, reference, point, self.settings.seed)
+
+    def model(self, point: Point) -> Modelled | None:
+        """The modelled time of a POINT that has passed, where no GPU can time it."""
+        wanted = self.settings.modelled and not self.settings.case and can_model(self.lab, point)
+        if not wanted or has_gpu() or isinstance(self.built, Failure):
+            return None
+        card = chosen_card(self.lab)
+        own = self.checks.model(self.built, point, self.settings.seed, card)
+        if own.problem or self.source == self.lab.solution:
+            return replace(own, reference=own.seconds)
+        return replace(own, reference=self.reference.modelled_seconds(point, card))
 
     def _observe(self, point: Point, case: str | None) -> Observed:
         if isinstance(self.built, Failure):

@@ -21,7 +21,7 @@ from grader.course.labs import CourseError, Lab, Point, Slip, choose
 from grader.course.starter import REGION, fresh_starter
 from grader.judge.trouble import KINDS
 from grader.record import Activity
-from grader.run import timing
+from grader.run import modelled, timing
 from grader.run.build import build_program
 from grader.run.channel import CaseData
 from grader.run.runners import Run, run_point
@@ -215,6 +215,15 @@ class Checks:
 
         script = case.script.text(case.name, case.about)
         return timing.time_program(self.lab, program, point, seed, script, is_right)
+
+    def model(self, program: Program, point: Point, seed: int, card: str) -> modelled.Modelled:
+        """Runs the POINT's large case on the simulator's model of a card."""
+        script = None
+        if point.number in self.timed:
+            case = self.play(point, seed, timing.CASE)
+            case.script.time(0)
+            script = case.script.text(case.name, case.about)
+        return modelled.model_program(self.lab, program, point, seed, script, card)
 
     def time_beside(
         self, program: Program, reference: Program | None, point: Point, seed: int

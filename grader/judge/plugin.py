@@ -48,7 +48,7 @@ class Grading:
                 return PointResult(point, Failure(kind="needs", problem=problem))
         try:
             attempt.judge(point)
-            return PointResult(point, None, attempt.time(point))
+            return PointResult(point, None, attempt.time(point), attempt.model(point))
         except Failure as failure:
             return PointResult(point, failure)
         except CourseError:

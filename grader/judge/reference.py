@@ -105,6 +105,22 @@ class Reference:
             self._record(point, path)
         return path
 
+    def modelled_record(self, point: Point, card: str) -> Path:
+        """Holds the seconds of the POINT's large case. A handout has the default card's only."""
+        text = Path(card).read_bytes() if Path(card).is_absolute() else card.encode()
+        path = self._folder / f"modelled{point.number}-{hashlib.sha256(text).hexdigest()[:8]}.json"
+        if not path.exists() and not self.carried:
+            seconds = self.checks.model(self.program, point, self.seed, card).seconds
+            write_whole(path, json.dumps(seconds).encode())
+        return path
+
+    def modelled_seconds(self, point: Point, card: str) -> float:
+        """0 if they are not known, which costs no mark."""
+        try:
+            return float(self.modelled_record(point, card).read_bytes())
+        except (OSError, ValueError):
+            return 0
+
     def expected(self, point: Point) -> Expected:
         path = self.recorded(point)
         try:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from grader.base.failure import Failure
 from grader.course.labs import Lab, Point
+from grader.run.modelled import Modelled
 from grader.run.timing import Timing
 
 # A POINT that ends in one of these was not judged, so its code is not to blame.
@@ -16,6 +17,7 @@ class PointResult:
     point: Point
     failure: Failure | None
     timing: Timing | None = None
+    modelled: Modelled | None = None
 
     @property
     def status(self) -> Literal["passed", "failed", "not-run"]:

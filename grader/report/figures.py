@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 
 from grader.course.labs import Lab
 from grader.run.limits import WORDS
+from grader.run.modelled import chosen_card, sampler
 from grader.run.sandbox import Program
 
 __all__ = ["Figure", "NoPicture", "Trial", "figure"]
@@ -35,11 +36,15 @@ class Trial:
     program: Program
     folder: Path
 
-    def run(self, *arguments: object) -> str:
-        """What ./labNN prints, on a GPU where there is one. Raises NoPicture if it fails."""
+    def run(self, *arguments: object, sample: bool = False) -> str:
+        """What ./labNN prints, on a GPU where there is one. Raises NoPicture if it fails.
+
+        With `sample`, it runs under `warpsim --sample`, which gives modelled times and no results.
+        """
+        card = chosen_card(self.lab)
         words = [str(argument) for argument in arguments]
-        env = {"OMP_WAIT_POLICY": "passive", **os.environ}
-        command = [str(self.program.path), *words]
+        env = {"OMP_WAIT_POLICY": "passive", **os.environ, "WARPLAB_CARD": card}
+        command = [*(sampler(self.lab, card) if sample else []), str(self.program.path), *words]
         outcome = self.program.run(command, self.folder, env, self.lab.timeout, gpu=True)
         if outcome.limit or outcome.status:
             last = outcome.output.strip().rpartition("\n")[2]

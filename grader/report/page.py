@@ -44,7 +44,9 @@ def gather(lab: Lab, source: Path) -> Chapter:
         if isinstance(attempt.built, Program):
             pictures.extend(lab_pictures(lab, attempt.built))
 
-    graded = grade_lab(lab, source, Settings(timed=True), results.append, look_closer)
+    graded = grade_lab(
+        lab, source, Settings(timed=True, modelled=True), results.append, look_closer
+    )
     annotate(files, results, traces.values())
     return Chapter(graded, files, traces, pictures)
 

@@ -49,7 +49,7 @@ def _run_on_host(lab: Lab, options: list[str], command: list[str], start: Start,
     return Run(start([*options, *command]), '{"findings": []}')
 
 
-def _read_record(path: Path) -> str:
+def read_record(path: Path) -> str:
     readable = path.is_file() and not path.is_symlink() and path.stat().st_size <= RECORD_LIMIT
     return path.read_text("utf-8", "replace") if readable else ""
 
@@ -60,7 +60,7 @@ def _run_simulated(
     report = cwd / "report.json"
     simulator = [str(lab.root / "warpsim"), "--quiet", "--report", str(report), *options]
     outcome = start([*simulator, *command])
-    return Run(outcome, _read_record(report))
+    return Run(outcome, read_record(report))
 
 
 def _run_opencl(lab: Lab, options: list[str], command: list[str], start: Start, cwd: Path) -> Run:
@@ -75,7 +75,7 @@ def _run_opencl(lab: Lab, options: list[str], command: list[str], start: Start, 
     simulator = [*settings, program, *oclgrind.OPTIONS, "--log", str(log), *options]
     for attempt in oclgrind.ATTEMPTS:
         outcome = start([*simulator, *attempt, *command])
-        text = _read_record(log)
+        text = read_record(log)
         if outcome.limit or oclgrind.gave_verdict(text, outcome.status):
             break
     record, output = oclgrind.read_run(text, outcome.output, lab.files)

@@ -33,11 +33,12 @@ class Timing:
         return not self.problem and self.seconds <= bar
 
     def describe(self, point: Point) -> str:
-        text = self.problem or f"{_ms(self.seconds)} for {self.about}"
+        text = self.problem or f"{milliseconds(self.seconds)} for {self.about}"
         if self.limit:
-            text += f"; the card's limit is {_ms(self.limit)} ({self.limit / self.seconds:.0%})"
+            text += f"; the card's limit is {milliseconds(self.limit)}"
+            text += f" ({self.limit / self.seconds:.0%})"
         if self.reference:
-            text += f"; the reference takes {_ms(self.reference)}"
+            text += f"; the reference takes {milliseconds(self.reference)}"
         if point.speed_marks and not self.earns_marks(point):
             bar = (
                 "the card's limit" if self.limit and not self.reference else "the reference's time"
@@ -47,7 +48,7 @@ class Timing:
         return text
 
 
-def _ms(seconds: float) -> str:
+def milliseconds(seconds: float) -> str:
     return f"{1e3 * seconds:.3f} ms"
 
 

@@ -20,9 +20,9 @@ def hops(trial: Trial, canvas: Figure) -> str:
         axes.loglog(size, predicted, color=dots.get_color(), linewidth=1)
         fits.append(f"{route.capitalize()}: {fit}.")
     simulated = "(simulator)" in printed
-    axes.set(xlabel="bytes", ylabel="microseconds" + (" of the simulator" if simulated else ""))
+    axes.set(xlabel="bytes", ylabel="microseconds" + (", modelled" if simulated else ""))
     axes.legend(frameon=False)
     device = trial.find(r"^Device \d+ \(\w+\): (.*),", printed)[1]
-    whose = "These are the simulator's times, which say nothing about a GPU." if simulated else ""
+    whose = f"Modelled for {device}." if simulated else f"Measured on the {device}."
     legend = "The dots are your time_hop, and the lines your sweep's fit."
-    return " ".join([legend, whose or f"Measured on the {device}.", *fits])
+    return " ".join([legend, whose, *fits])

@@ -30,7 +30,7 @@ static double seconds_for(size_t bytes) {
                  "%zu bytes is not a size of the sweep; run: make check LAB=%s POINT=%d", bytes,
                  lab_number, POINT_SWEEP);
     to.count = from.count = bytes / sizeof(double);
-    int repeats = lab_simulator() || bytes > 1 << 20 ? 4 : 50;
+    int repeats = bytes > 1 << 20 ? 4 : 50;
     double seconds = bridge.time_hop(swept.hop, to, from, repeats);
     if (i == swept.sizes || seconds < swept.seconds[i])
         swept.seconds[i] = seconds;
@@ -60,12 +60,13 @@ static void sweep_one_way(hop_function hop, struct player to, struct player from
     swept.sizes = 0;
     // A machine's speed drifts, so whole sweeps are repeated, and not each size in its turn.
     struct fit fit = {0};
-    for (int pass = 0; pass < (lab_simulator() ? 3 : 20); pass++)
+    for (int pass = 0; pass < (lab_simulator() ? 1 : 20); pass++)
         fit = bridge.sweep(seconds_for, from.count * sizeof(double));
 
     print_place("Sweep from", from);
     print_place(" to", to);
-    printf(":\n%12s %14s %14s %10s\n", "bytes", "measured us", "predicted us", "GB/s");
+    printf(":\n%12s %14s %14s %10s\n", "bytes", lab_is_modelled() ? "modelled us" : "measured us",
+           "predicted us", "GB/s");
     double worst = 0;
     for (int i = 0; i < swept.sizes; i++) {
         double seconds = swept.seconds[i], predicted = fit.latency + swept.bytes[i] / fit.bandwidth;
@@ -86,7 +87,7 @@ static void exchange_and_wait(void *pair) {
 void measure_route(struct route route) {
     if (!lab_can_show("Times", (int[]){POINT_TIME_HOP, route.hop_point, 0}))
         return;
-    size_t most_bytes = lab_simulator() ? 1 << 18 : 1 << 26;
+    size_t most_bytes = lab_simulator() ? 1 << 24 : 1 << 26;
     struct pair pair = pair_create(route.a, route.b, most_bytes / sizeof(double));
     struct player a = pair.a, b = pair.b;
     a.count = b.count = MESSAGE_COUNT;

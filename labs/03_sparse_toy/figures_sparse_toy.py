@@ -10,8 +10,6 @@ from grader.report.figures import Figure, Trial, figure
 
 MOST_CELLS = 200  # across the picture of a matrix
 OPERATIONS = [1, 4, 16, 64, 256, 1024]
-# Without a GPU the roof is that of a made-up card, which does this many flops for each byte.
-BALANCE = 16
 
 
 def take_matrix(trial: Trial) -> str:
@@ -47,55 +45,32 @@ def pattern(trial: Trial, canvas: Figure) -> str:
     )
 
 
-def counted_roofline(trial: Trial, canvas: Figure) -> str:
-    intensities = []
-    for operations in OPERATIONS[:5]:
-        printed = trial.run(0, operations, "in.rua", "--no-write")
-        flops = float(trial.find(r"^Work: (\S+) flops", printed)[1])
-        moved = trial.find(r"global loads .* (\d+) sectors\n.* (\d+) sectors", printed)
-        intensities.append(flops / (32 * (int(moved[1]) + int(moved[2]))))
-    axes, span = canvas.subplots(), np.geomspace(1 / 8, 256, 200)
-    axes.loglog(span, 100 * np.minimum(span / BALANCE, 1), color="grey", label="the roof")
-    for operations, intensity in zip(OPERATIONS, intensities, strict=False):
-        place = (intensity, 100 * min(intensity / BALANCE, 1))
-        axes.plot(*place, "o", color="C0")
-        axes.annotate(str(operations), place, (6, -12), textcoords="offset points")
-    axes.set(xlabel="FLOP/byte", ylabel="% of peak FLOP/s, at most")
-    method = trial.find(r"^Method: (\w+)", printed)[1]
-    return (
-        f"On the simulator nothing is timed. Each dot is a run of your method '{method}' "
-        "with that many operations: your count of flops over the bytes of the sectors that it "
-        f"moved. Its height is the most that a card with {BALANCE} flops for each byte could reach."
-    )
-
-
-def timed_roofline(trial: Trial, canvas: Figure, device: str) -> str:
-    generate = [sys.executable, str(trial.lab.root / "datasets" / "generate.py"), "uniform"]
-    shape = ["--columns", "2000", "--per-column", "2000"]
-    subprocess.run([*generate, "big.rua", *shape], cwd=trial.folder, capture_output=True)
-    runs = [trial.run(0, operations, "big.rua", "--no-write") for operations in OPERATIONS]
-    rates = (trial.find(r"(\S+) FLOP/byte\nGFLOP/s: (\S+)", printed) for printed in runs)
-    intensity, rate = np.array([found.groups() for found in rates], float).T
-    bandwidth, peak = max(rate / intensity), max(rate)
-    axes, span = canvas.subplots(), np.geomspace(min(intensity) / 2, max(intensity) * 2, 200)
-    axes.loglog(span, np.minimum(span * bandwidth, peak), color="grey")
-    axes.loglog(intensity, rate, "o")
-    axes.set(xlabel="FLOP/byte", ylabel="GFLOP/s")
-    method = trial.find(r"^Method: (\w+)", runs[0])[1]
-    return (
-        f"Your method '{method}' on the {device}, with 1 to {OPERATIONS[-1]} operations on each of "
-        f"4 million values. The roof is drawn from your own best rates, {bandwidth:,.0f} GB/s and "
-        f"{peak:,.0f} GFLOP/s. Each time includes a first launch, so the card's limits lie "
-        "well above it."
-    )
-
-
 @figure("The roofline")
 def roofline(trial: Trial, canvas: Figure) -> str:
     shutil.copyfile(trial.lab.root / "datasets" / "sample.rua", trial.folder / "in.rua")
     printed = trial.run(0, 1, "in.rua", "--no-write")
     trial.find(r"^Work: ", printed)
     kind, device = trial.find(r"^Device \d+ \((\w+)\): (.*),", printed).groups()
-    if kind == "simulator":
-        return counted_roofline(trial, canvas)
-    return timed_roofline(trial, canvas, device)
+    simulated = kind == "simulator"
+    generate = [sys.executable, str(trial.lab.root / "datasets" / "generate.py"), "uniform"]
+    shape = ["--columns", "2000", "--per-column", "2000"]
+    subprocess.run([*generate, "big.rua", *shape], cwd=trial.folder, capture_output=True)
+    runs = [
+        trial.run(0, operations, "big.rua", "--no-write", sample=simulated)
+        for operations in OPERATIONS
+    ]
+    rates = (trial.find(r"(\S+) FLOP/byte\nGFLOP/s.*: (\S+)", printed) for printed in runs)
+    intensity, rate = np.array([found.groups() for found in rates], float).T
+    bandwidth, peak = max(rate / intensity), max(rate)
+    axes, span = canvas.subplots(), np.geomspace(min(intensity) / 2, max(intensity) * 2, 200)
+    axes.loglog(span, np.minimum(span * bandwidth, peak), color="grey")
+    axes.loglog(intensity, rate, "o")
+    axes.set(xlabel="FLOP/byte", ylabel="GFLOP/s" + (", modelled" if simulated else ""))
+    method = trial.find(r"^Method: (\w+)", runs[0])[1]
+    where = f", modelled for {device}" if simulated else f" on the {device}"
+    return (
+        f"Your method '{method}'{where}, with 1 to {OPERATIONS[-1]} operations on each of "
+        f"4 million values. The roof is drawn from your own best rates, {bandwidth:,.0f} GB/s and "
+        f"{peak:,.0f} GFLOP/s. Each time includes the launch, so the card's limits lie "
+        "well above it."
+    )

@@ -30,14 +30,14 @@ static struct times map_matrix(struct matrix *m, const struct value_type *type, 
     size_t bytes = m->entries * type->size;
     void *values = values_convert(type, m->values, m->entries);
 
-    double began = lab_seconds();
+    double began = lab_device_seconds();
     void *device_values = device_copy_of(values, bytes);
-    double copied = lab_seconds();
+    double copied = lab_device_seconds();
     method_start(method, type, device_values, m, job);
     device_wait();
-    double mapped = lab_seconds();
+    double mapped = lab_device_seconds();
     device_take_back(values, device_values, bytes);
-    double ended = lab_seconds();
+    double ended = lab_device_seconds();
 
     values_widen(type, values, m->values, m->entries);
     free(values);
@@ -64,10 +64,10 @@ static void print_columns(const struct matrix *m) {
 
 static void print_times(struct times times) {
     device_print_times_heading();
-    printf("  to the device    %.3f ms\n", 1e3 * times.to_device);
-    printf("  stream creation  %.3f ms\n", 1e3 * times.streams);
-    printf("  kernels          %.3f ms\n", 1e3 * times.kernels);
-    printf("  back to the host %.3f ms\n", 1e3 * times.to_host);
+    printf("  to the device    %.4f ms\n", 1e3 * times.to_device);
+    printf("  stream creation  %.4f ms\n", 1e3 * times.streams);
+    printf("  kernels          %.4f ms\n", 1e3 * times.kernels);
+    printf("  back to the host %.4f ms\n", 1e3 * times.to_host);
 }
 
 static void print_rates(int repeats, int count, size_t value_bytes, struct times times) {
@@ -80,9 +80,8 @@ static void print_rates(int repeats, int count, size_t value_bytes, struct times
     struct rates all =
         bridge_measure(op, repeats, count, value_bytes, times.kernels + times.streams);
     printf("Work: %.0f flops, %.4g FLOP/byte\n", alone.flops, alone.flops_per_byte);
-    printf("GFLOP/s%s: %.5g in kernels, %.5g with stream creation\n",
-           lab_simulator() ? " of the simulator" : "", alone.gflops_per_second,
-           all.gflops_per_second);
+    printf("GFLOP/s%s: %.5g in kernels, %.5g with stream creation\n", device_rates_label(),
+           alone.gflops_per_second, all.gflops_per_second);
 }
 
 static void print_result(const struct matrix *m) {
@@ -116,6 +115,8 @@ int main(int argc, char **argv) {
     const struct value_type *type = chosen_type();
     struct job job = choose_job(type, options.repeats);
     device_find(argv, 1);
+    if (lab_is_sampled() && (options.out || options.product))
+        lab_fail(EXIT_USAGE, "--sample gives only times, so it needs --no-write, and no --product");
 
     struct matrix m;
     struct matrix_error error;
@@ -138,7 +139,8 @@ int main(int argc, char **argv) {
     print_times(times);
     if (m.entries > 0)
         print_rates(options.repeats, m.entries, type->size, times);
-    print_result(&m);
+    if (!lab_is_sampled())
+        print_result(&m);
     if (options.product)
         print_column_sums(&m, options.method);
 

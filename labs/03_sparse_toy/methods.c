@@ -18,10 +18,10 @@ const struct method_facts methods[] = {
 static double seconds_creating_streams;
 
 cudaStream_t new_stream(void) {
-    double began = lab_seconds();
+    double began = lab_device_seconds();
     cudaStream_t stream;
     CUDA_CHECK(cudaStreamCreate(&stream));
-    seconds_creating_streams += lab_seconds() - began;
+    seconds_creating_streams += lab_device_seconds() - began;
     return stream;
 }
 

@@ -17,7 +17,7 @@ struct rung_run {
 struct rung {
     const char *name, *about;
     // `state` is MWC64X's c * 2^32 + x before its first output.
-    struct rung_run (*run)(uint64_t state, uint64_t samples);
+    struct rung_run (*run)(uint64_t state, uint64_t samples, int blocks);
 };
 
 // Slowest first, and ends with a NULL name. NULL where there is no ladder.

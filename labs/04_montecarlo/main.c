@@ -17,7 +17,21 @@ static const struct rung *choose_rung(const struct options *options) {
     return top;
 }
 
+// The simulator would take minutes to start a generator for every thread of a large card.
+static int choose_blocks(const struct options *options) {
+    enum { SIMULATED_BLOCKS = 16 };
+    if (options->blocks)
+        return options->blocks;
+    int full = blocks_to_fill(options->device);
+    if (!lab_simulator() || lab_is_sampled() || full <= SIMULATED_BLOCKS)
+        return full;
+    printf("Blocks: %d of the %d that fill this card; warpsim --sample times them all\n",
+           SIMULATED_BLOCKS, full);
+    return SIMULATED_BLOCKS;
+}
+
 static struct rung_run sample(const struct options *options) {
+    int blocks = choose_blocks(options);
     const struct rung *rung = choose_rung(options);
     if (rung)
         printf("Rung: %s (%s)\n", rung->name, rung->about);
@@ -27,20 +41,22 @@ static struct rung_run sample(const struct options *options) {
     else
         printf("Reduction: two passes of %s\n", options->shuffle ? "sum_shuffled" : "sum_shared");
     fflush(stdout);
-    return rung ? rung->run(bridge_mwc_origin(options->seed), options->samples)
-                : sample_with_points(options);
+    return rung ? rung->run(bridge_mwc_origin(options->seed), options->samples, blocks)
+                : sample_with_points(options, blocks);
 }
 
-static void print_times(struct rung_run run, uint64_t samples) {
+static void print_times(struct rung_run run, const struct options *options) {
+    bool on_host = !choose_rung(options) && reduction_missing_point(options);
     device_print_times_heading();
-    printf("  init             %.3f ms\n", 1e3 * run.init);
-    printf("  sampling         %.3f ms\n", 1e3 * run.sampling);
-    printf("  reduction        %.3f ms\n", 1e3 * run.reduction);
-    printf("  copy             %.3f ms\n", 1e3 * run.copy);
-    printf("  total            %.3f ms\n",
+    printf("  init             %.4f ms\n", 1e3 * run.init);
+    printf("  sampling         %.4f ms\n", 1e3 * run.sampling);
+    printf("  reduction        %.4f ms%s\n", 1e3 * run.reduction,
+           on_host ? ", measured on the host" : "");
+    printf("  copy             %.4f ms\n", 1e3 * run.copy);
+    printf("  total            %.4f ms\n",
            1e3 * (run.init + run.sampling + run.reduction + run.copy));
-    printf("Rates%s:\n", lab_simulator() ? " of the simulator" : "");
-    printf("  sampling         %.4g Gsamples/s\n", samples / run.sampling / 1e9);
+    printf("Rates%s:\n", device_rates_label());
+    printf("  sampling         %.4g Gsamples/s\n", options->samples / run.sampling / 1e9);
     printf("  reduction        %.4g Gvalues/s\n", run.threads / run.reduction / 1e9);
 }
 
@@ -67,6 +83,14 @@ static bool is_plausible(uint64_t hits, uint64_t samples) {
     return hits <= samples && fabs(hits - samples * p) <= 8 * deviation + 15;
 }
 
+static void print_hits(uint64_t hits, const struct options *options) {
+    printf("Hits: %" PRIu64 "\n", hits);
+    if (!is_plausible(hits, options->samples))
+        lab_fail(EXIT_FAILURE, "chance cannot explain these hits; run: make check LAB=%s",
+                 lab_number);
+    print_estimate(hits, options->samples, options->method);
+}
+
 int main(int argc, char **argv) {
     (void)argc;
     struct options options = parse_options(argv);
@@ -81,12 +105,11 @@ int main(int argc, char **argv) {
         printf("Threads: %d\nSamples per thread: %" PRIu64 " at most\n", run.threads,
                run.per_thread);
         device_print_counts();
-        print_times(run, options.samples);
-        printf("Hits: %" PRIu64 "\n", run.hits);
-        if (!is_plausible(run.hits, options.samples))
-            lab_fail(EXIT_FAILURE, "chance cannot explain these hits; run: make check LAB=%s",
-                     lab_number);
-        print_estimate(run.hits, options.samples, options.method);
+        print_times(run, &options);
+        if (lab_is_sampled())
+            printf("Hits: none are counted under --sample\n");
+        else
+            print_hits(run.hits, &options);
     }
     lab_print_next_point();
     return EXIT_SUCCESS;

@@ -25,7 +25,8 @@ static void print_help(void) {
         printf("  %d  %s\n", method, methods[method].name);
     printf("\n"
            "  --seed S     repeat a run; without it a seed is drawn\n"
-           "  --blocks N   1 to %d blocks of %d threads; by default, a full device\n"
+           "  --blocks N   1 to %d blocks of %d threads; by default a full GPU, or a few\n"
+           "               on the simulator\n"
            "  --shuffle    add up the hits with sum_shuffled, not sum_shared\n"
            "  --device N   the CUDA device; 0 by default\n",
            MOST_BLOCKS, THREADS);

@@ -6,8 +6,7 @@
 #include "points.h"
 #include "progress.h"
 
-// Enough blocks for every multiprocessor to hold as many threads as it can.
-static int blocks_to_fill(int device) {
+int blocks_to_fill(int device) {
     int count, threads_each;
     CUDA_CHECK(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device));
     CUDA_CHECK(
@@ -36,10 +35,10 @@ static void *seed_states(const struct bridge_generator *generator, uint64_t seed
                          const struct share *shares, struct rung_run *run) {
     void *states = device_zeros(run->threads * generator->state_bytes);
     struct share *device_shares = device_copy_of(shares, run->threads * sizeof *shares);
-    double began = lab_seconds();
+    double began = lab_device_seconds();
     generator->seed(states, seed, device_shares, run->threads / THREADS);
     device_wait();
-    run->init = lab_seconds() - began;
+    run->init = lab_device_seconds() - began;
     CUDA_CHECK(cudaFree(device_shares));
     return states;
 }
@@ -48,7 +47,7 @@ static void *seed_states(const struct bridge_generator *generator, uint64_t seed
 // screen does not stop the kernel. The states carry over, so the hits are those of one launch.
 static void draw(const struct bridge_generator *generator, void *states, const struct share *shares,
                  uint64_t *hits, struct rung_run *run) {
-    uint64_t batch = lab_simulator() ? (1 << 22) / run->threads : 1 << 18;
+    uint64_t batch = lab_simulator() && !lab_is_sampled() ? (1 << 22) / run->threads : 1 << 18;
     size_t bytes = run->threads * sizeof(uint32_t);
     uint32_t *counts = lab_allocate(1, bytes), *device_counts = device_allocate(bytes);
     struct progress progress = progress_start();
@@ -59,10 +58,10 @@ static void draw(const struct bridge_generator *generator, void *states, const s
         }
         CUDA_CHECK(cudaMemcpy(device_counts, counts, bytes, cudaMemcpyHostToDevice));
         device_wait();
-        double began = lab_seconds();
+        double began = lab_device_seconds();
         generator->sample(states, device_counts, hits, run->threads / THREADS);
         device_wait();
-        run->sampling += lab_seconds() - began;
+        run->sampling += lab_device_seconds() - began;
         progress_update(&progress, (double)(drawn + batch) / run->per_thread);
     }
     CUDA_CHECK(cudaFree(device_counts));
@@ -70,9 +69,9 @@ static void draw(const struct bridge_generator *generator, void *states, const s
 }
 
 static void copy_to_host(uint64_t *host, const uint64_t *device, int count, struct rung_run *run) {
-    double began = lab_seconds();
+    double began = lab_device_seconds();
     CUDA_CHECK(cudaMemcpy(host, device, count * sizeof *host, cudaMemcpyDeviceToHost));
-    run->copy = lab_seconds() - began;
+    run->copy = lab_device_seconds() - began;
 }
 
 static void add_on_device(sum_kernel kernel, const uint64_t *hits, struct rung_run *run) {
@@ -111,9 +110,8 @@ int reduction_missing_point(const struct options *options) {
     return lab_first_unwritten((int[]){kernel, POINT_TWO_PASSES, 0});
 }
 
-struct rung_run sample_with_points(const struct options *options) {
+struct rung_run sample_with_points(const struct options *options, int blocks) {
     const struct bridge_generator *generator = methods[options->method].generator;
-    int blocks = options->blocks ? options->blocks : blocks_to_fill(options->device);
     struct rung_run run = {.threads = blocks * THREADS};
 
     struct share *shares = split(options->samples, &run);

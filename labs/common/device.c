@@ -55,12 +55,15 @@ static void restart_in_simulator(char **argv, int gpus) {
     while (argv[argc])
         argc++;
     char simulator[PATH_MAX + sizeof "/warpsim"];
-    char **command = lab_allocate(argc + 4, sizeof *command);
+    char *card = getenv("WARPLAB_CARD");
+    char **command = lab_allocate(argc + 6, sizeof *command);
     command[0] = simulator;
     command[1] = "--gpus";
     command[2] = gpu_count;
-    command[3] = self;
-    memcpy(command + 4, argv + 1, (argc - 1) * sizeof *command);
+    command[3] = "--card";
+    command[4] = card && *card ? card : "h100";
+    command[5] = self;
+    memcpy(command + 6, argv + 1, (argc - 1) * sizeof *command);
 
     // execv returns only if it fails.
     int folder_length = strrchr(self, '/') - self;
@@ -115,7 +118,16 @@ void device_wait(void) {
 }
 
 void device_print_times_heading(void) {
-    puts(lab_simulator() ? "Times of the simulator, which say nothing about a GPU:" : "Times:");
+    if (lab_is_modelled())
+        printf("Modelled times on %s:\n", lab_simulator()->card());
+    else if (lab_simulator())
+        puts("Times of the simulator, which say nothing about a GPU without --card:");
+    else
+        puts("Times:");
+}
+
+const char *device_rates_label(void) {
+    return lab_is_modelled() ? ", modelled" : lab_simulator() ? " of the simulator" : "";
 }
 
 void *device_allocate(size_t bytes) {

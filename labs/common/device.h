@@ -16,11 +16,13 @@ void device_check(cudaError_t status, const char *file, int line);
 
 // The last paragraph of a lab's --help.
 #define DEVICE_HELP                                                                                \
-    "\nWARPLAB_DEVICE=gpu or sim forces the choice between a GPU and the simulator.\n"
+    "\nWARPLAB_DEVICE=gpu or sim forces the choice between a GPU and the simulator.\n"             \
+    "WARPLAB_CARD is the card that the simulator models: h100 (the default), h200,\n"              \
+    "a100, t4, rtx4070, or a card's file.\n"
 
 // Returns once the program has devices to run on. Where there is no usable GPU, or
-// WARPLAB_DEVICE=sim, it starts the program afresh on a simulator with `simulated_gpus` devices,
-// so call it before reading or printing anything.
+// WARPLAB_DEVICE=sim, it starts the program afresh on a simulator with `simulated_gpus` devices
+// of the kind WARPLAB_CARD, so call it before reading or printing anything.
 void device_find(char **argv, int simulated_gpus);
 
 // Makes `device` the current one, or ends with a usage error if there is no such device.
@@ -32,8 +34,11 @@ void device_print(int device);
 // Waits for the device, and ends the program if a launch was refused or a kernel failed.
 void device_wait(void);
 
-// Prints the heading of a list of times, which says so if they are the simulator's.
+// Prints the heading of a list of times, which says so if they are not a GPU's.
 void device_print_times_heading(void);
+
+// What to print after the name of a rate for the same purpose; nothing on a GPU.
+const char *device_rates_label(void);
 
 // New device memory, or NULL for 0 bytes. Release it with cudaFree.
 void *device_allocate(size_t bytes);

@@ -84,8 +84,20 @@ double lab_seconds(void) {
     return now.tv_sec + now.tv_nsec * 1e-9;
 }
 
+double lab_device_seconds(void) {
+    return lab_is_modelled() ? lab_simulator()->seconds() : lab_seconds();
+}
+
 const struct warpsim_api *lab_simulator(void) {
     return dlsym(RTLD_DEFAULT, WARPSIM_API_SYMBOL);
+}
+
+bool lab_is_modelled(void) {
+    return lab_simulator() && lab_simulator()->card();
+}
+
+bool lab_is_sampled(void) {
+    return lab_simulator() && lab_simulator()->sampling();
 }
 
 bool lab_is_written(int point) {

@@ -51,8 +51,18 @@ __attribute__((returns_nonnull)) void *lab_allocate(size_t count, size_t size);
 // A clock for measuring intervals.
 double lab_seconds(void);
 
+// The clock for timing a device's work from the host. Where that is modelled, so is this clock, and
+// the host's own computing does not advance it.
+double lab_device_seconds(void);
+
 // The simulator that runs this program, or NULL.
 const struct warpsim_api *lab_simulator(void);
+
+// Whether the simulator gives a card's modelled times.
+bool lab_is_modelled(void);
+
+// Whether it does so from a sample of each launch's blocks, which leaves results unfinished.
+bool lab_is_sampled(void);
 
 bool lab_is_written(int point);
 

@@ -20,10 +20,11 @@ double timed_seconds(void (*run)(void *context), void *context) {
     run(context);
     double times[MOST_RUNS], total = 0;
     int runs = 0;
-    while (runs < LEAST_RUNS || (runs < MOST_RUNS && total < 0.5)) {
-        double began = lab_seconds();
+    int most_runs = lab_is_modelled() ? 1 : MOST_RUNS; // the model has no noise
+    while (runs < most_runs && (runs < LEAST_RUNS || total < 0.5)) {
+        double began = lab_device_seconds();
         run(context);
-        times[runs] = lab_seconds() - began;
+        times[runs] = lab_device_seconds() - began;
         total += times[runs++];
     }
     qsort(times, runs, sizeof *times, by_size);

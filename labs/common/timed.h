@@ -1,4 +1,5 @@
-// A performance POINT's large case, which the grader runs only on a GPU:
+// A performance POINT's large case, which the grader runs on a GPU or else times on the
+// model, where `right` and `limit` go unused:
 //
 //     if (timed_case("a map over 2^27 floats")) {
 //         ...make the inputs, call the student's function once and see whether it is right...

@@ -48,7 +48,7 @@ int main(int argc, char **argv) {
         print_counts(&log);
     if (options.greeting.settings.profile)
         print_profile(&log);
-    else if (options.card && !options.quiet)
+    else if (options.card && !options.quiet && !log.exit_status)
         print_modelled(&log);
     if (options.report)
         report_write(&log, options.report);

@@ -8,6 +8,7 @@
 #include <stdarg.h>
 
 #define DEFAULT_MAX_INSTRUCTIONS UINT64_C(500000000)
+#define DEFAULT_SAMPLE_BUDGET UINT64_C(48000000)
 
 static const char usage[] =
     "Usage: warpsim [OPTIONS] PROGRAM [ARGS...]\n"
@@ -23,6 +24,8 @@ static const char usage[] =
     "  --profile              with --card: explain each kernel's time\n"
     "  --sample               with --card: time large launches from some of their\n"
     "                         blocks, which leaves their results unfinished\n"
+    "  --sample-budget N      run about N warp instructions of such a launch\n"
+    "                         (default 48000000)\n"
     "  --timeline FILE        with --card: write the modelled timeline for Perfetto\n"
     "  --gpus N               simulate N devices, 1 to 16\n"
     "  --no-peer              without peer access between them\n"
@@ -88,6 +91,8 @@ static void apply(struct options *o, int letter, const char *name) {
         s->workers = (int)number(name, MAX_WORKERS);
     else if (letter == 'm')
         s->max_instructions = number(name, INT64_MAX);
+    else if (letter == 'B')
+        s->sample_budget = number(name, INT64_MAX);
     else if (letter == 'v')
         s->vectors = choice(name, (const char *[]){"best", "avx2", "portable", "none", NULL},
                             "best, avx2, portable or none");
@@ -99,17 +104,18 @@ static void apply(struct options *o, int letter, const char *name) {
 
 struct options options_parse(int argc, char **argv) {
     static const struct option known[] = {
-        {"report", true, NULL, 'r'},   {"counts", false, NULL, 'c'},
-        {"trace", false, NULL, 't'},   {"gpus", true, NULL, 'g'},
-        {"no-peer", false, NULL, 'p'}, {"no-check", false, NULL, 'n'},
-        {"quiet", false, NULL, 'q'},   {"max-instructions", true, NULL, 'm'},
-        {"workers", true, NULL, 'w'},  {"vectors", true, NULL, 'v'},
-        {"card", true, NULL, 'K'},     {"profile", false, NULL, 'P'},
-        {"sample", false, NULL, 'S'},  {"timeline", true, NULL, 'T'},
-        {"compiler", true, NULL, 'C'}, {"help", false, NULL, 'h'},
-        {NULL, false, NULL, 0}};
+        {"report", true, NULL, 'r'},        {"counts", false, NULL, 'c'},
+        {"trace", false, NULL, 't'},        {"gpus", true, NULL, 'g'},
+        {"no-peer", false, NULL, 'p'},      {"no-check", false, NULL, 'n'},
+        {"quiet", false, NULL, 'q'},        {"max-instructions", true, NULL, 'm'},
+        {"workers", true, NULL, 'w'},       {"vectors", true, NULL, 'v'},
+        {"card", true, NULL, 'K'},          {"profile", false, NULL, 'P'},
+        {"sample", false, NULL, 'S'},       {"timeline", true, NULL, 'T'},
+        {"compiler", true, NULL, 'C'},      {"help", false, NULL, 'h'},
+        {"sample-budget", true, NULL, 'B'}, {NULL, false, NULL, 0}};
     struct options o = {.greeting.card = plain_card,
                         .greeting.settings = {.max_instructions = DEFAULT_MAX_INSTRUCTIONS,
+                                              .sample_budget = DEFAULT_SAMPLE_BUDGET,
                                               .gpus = 1,
                                               .workers = core_count(),
                                               .check = true,

@@ -38,6 +38,8 @@ struct warpsim_api {
     const char *(*card)(void);
     /* The host's modelled clock. Only calls to the GPU, and waiting for it, advance it. */
     double (*seconds)(void);
+    /* Whether --sample is on, so that results cannot be trusted. */
+    int (*sampling)(void);
 };
 
 #endif

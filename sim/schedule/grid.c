@@ -10,7 +10,7 @@
 
 enum { SPREAD_AFTER = 20000, MAX_BATCH = 256, STACK_BYTES = 256 << 10, MAX_IDLE_POLLS = 1 << 19 };
 enum { MAX_RESIDENT_BLOCKS = 256 };
-enum { SAMPLED_PARTS = 8, FEWEST_SAMPLED = 6, SAMPLE_BUDGET = 6000000 /* for each part */ };
+enum { SAMPLED_PARTS = 8, FEWEST_SAMPLED = 6 };
 
 /* A host thread. The first is the caller's own; others start once there is enough work. */
 struct thread {
@@ -161,13 +161,13 @@ static void run_samples(struct thread *thread) {
     struct worker *w = &thread->worker;
     struct launch *launch = w->launch;
     struct block *block = add_block(thread);
-    uint64_t merged = 0, spent = 0;
+    uint64_t merged = 0, spent = 0, share = launch->sim->settings.sample_budget / SAMPLED_PARTS;
     launch->blocks_run = 0;
     for (uint64_t part = 1; part <= SAMPLED_PARTS && !w->stopped; part++) {
         uint64_t first = launch->blocks / SAMPLED_PARTS * (part - 1);
         uint64_t end =
             part < SAMPLED_PARTS ? first + launch->blocks / SAMPLED_PARTS : launch->blocks;
-        uint64_t allowed = MAX(part * SAMPLE_BUDGET, spent + SAMPLE_BUDGET / 2);
+        uint64_t allowed = MAX(part * share, spent + share / 2);
         for (uint64_t number = first;
              number < end && (number < first + FEWEST_SAMPLED || spent < allowed); number++) {
             w->idle_polls = w->last_polled = w->progress = 0;

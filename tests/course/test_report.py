@@ -32,8 +32,8 @@ MISTAKES = {
     "05": [],
 }
 PLOTS = {
-    "02": {"The time of a hop against its size": "say nothing about a GPU"},
-    "03": {"The matrix": "3,793 stored values", "The roofline": "your method 'packs'"},
+    "02": {"The time of a hop against its size": "Modelled for NVIDIA H100"},
+    "03": {"The matrix": "3,793 stored values", "The roofline": "Your method 'packs', modelled"},
     "04": {"The error of pi against the samples": "one run of your program"},
     "05": {"The heat field": "24 rows were swept by your kernel"},
 }

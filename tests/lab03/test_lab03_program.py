@@ -45,7 +45,7 @@ def test_starter_is_right_by_the_classic_method(starter, device, tmp_path):
     printed = succeed(starter, 0, 10, SAMPLE, tmp_path / "out.rua", WARPLAB_DEVICE=device)
     assert_file_like_model(SAMPLE, tmp_path / "out.rua")
     assert printed.startswith("Device 0 (simulator)" if device == "sim" else "Device 0 (GPU)")
-    assert ("Times of the simulator" in printed) == (device == "sim")
+    assert ("Modelled times on NVIDIA H100" in printed) == (device == "sim")
     assert "Method: classic" in printed
     assert "0 values are 0, 0 inf, 0 NaN" in printed
     assert "Next: write POINT 1" in printed

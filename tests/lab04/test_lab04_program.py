@@ -38,7 +38,7 @@ def interval(printed):
 def test_hits_are_the_models(solution, method, device):
     printed = succeed(solution, 1000003, method, "--seed", 2**40 + 7, WARPLAB_DEVICE=device)
     assert printed.startswith("Device 0 (simulator)" if device == "sim" else "Device 0 (GPU)")
-    assert ("Times of the simulator" in printed) == (device == "sim")
+    assert ("Modelled times on NVIDIA H100" in printed) == (device == "sim")
     hits = model.hits(1000003, method, 2**40 + 7, int(number(printed, "Threads")))
     assert number(printed, "Hits") == hits
     assert number(printed, "Est PI") == pytest.approx(4 * hits / 1000003, abs=1e-10)

@@ -19,7 +19,8 @@ static struct {
     struct kit_launch launch;
     int count;
     char *rows;
-    void *device_rows; // their copy, for a __device__ function
+    void *device_rows;     // their copy, for a __device__ function
+    double began, seconds; // until the wait that follows it
 } call;
 
 static bool is(const char *word, const char *wanted) {
@@ -95,6 +96,7 @@ static void make_call(void) {
         call.device_rows = device_copy_of(call.rows, bytes);
 
     check_call();
+    call.began = lab_device_seconds();
     run_rows();
     check_return();
     if (call.device_rows) {
@@ -117,11 +119,20 @@ static void repeat_call(void *unused) {
     slots_wait();
 }
 
-// The card's limit is measured once the case's arrays have made room.
+static void wait_for_call(void) {
+    slots_wait();
+    call.seconds = lab_device_seconds() - call.began;
+}
+
+// The card's limit is measured once the case's arrays have made room. The model needs no warm-up.
 static void time_call(void) {
+    size_t traffic = script_number();
+    if (lab_is_modelled()) {
+        timed_result(call.seconds, 0, true);
+        return;
+    }
     double seconds = timed_seconds(repeat_call, NULL);
     slots_end();
-    size_t traffic = script_number();
     timed_result(seconds, traffic ? timed_copy_seconds(traffic) : 0, true);
 }
 
@@ -136,7 +147,9 @@ static void begin_case(void) {
 
 static void fetch(void) {
     int slot = script_number();
-    slot_send(slot, script_word());
+    const char *name = script_word();
+    if (!lab_is_sampled())
+        slot_send(slot, name);
 }
 
 static void run_script(int point) {
@@ -161,7 +174,7 @@ static void run_script(int point) {
         else if (is(step, "call"))
             make_call();
         else if (is(step, "wait"))
-            slots_wait();
+            wait_for_call();
         else if (is(step, "fetch"))
             fetch();
         else if (is(step, "time"))

@@ -60,5 +60,12 @@ static double modelled_seconds(void) {
     return seconds;
 }
 
-API const struct warpsim_api warpsim_api_v1 = {give_totals, add_mark, inject, card_name,
-                                               modelled_seconds};
+static int sampling(void) {
+    process_lock();
+    int is_on = sim->settings.sample;
+    process_unlock();
+    return is_on;
+}
+
+API const struct warpsim_api warpsim_api_v1 = {give_totals, add_mark,         inject,
+                                               card_name,   modelled_seconds, sampling};

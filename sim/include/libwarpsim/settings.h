@@ -11,7 +11,7 @@ enum vectors { VECTORS_BEST, VECTORS_AVX2, VECTORS_PORTABLE, VECTORS_NONE };
 
 /* The command's options of the same names. */
 struct settings {
-    uint64_t max_instructions;
+    uint64_t max_instructions, sample_budget;
     int gpus, workers, vectors;
     bool check, peer_access, trace, profile, sample;
 };

@@ -34,16 +34,11 @@ __global__ void count_hits(uint64_t *states, uint64_t *hits, uint32_t n, int lef
 static double lap(double *clock) {
     device_wait();
     double before = *clock;
-    *clock = lab_seconds();
+    *clock = lab_device_seconds();
     return *clock - before;
 }
 
-template <typename Rung> struct rung_run run_rung(uint64_t origin, uint64_t samples) {
-    int multiprocessors, resident_threads;
-    CUDA_CHECK(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0));
-    CUDA_CHECK(
-        cudaDeviceGetAttribute(&resident_threads, cudaDevAttrMaxThreadsPerMultiProcessor, 0));
-    int blocks = multiprocessors * (resident_threads / THREADS);
+template <typename Rung> struct rung_run run_rung(uint64_t origin, uint64_t samples, int blocks) {
     struct rung_run run = {blocks * THREADS};
     int state_count = run.threads * Rung::STATES, left_over = samples % state_count;
     uint64_t each = samples / state_count;
@@ -52,7 +47,7 @@ template <typename Rung> struct rung_run run_rung(uint64_t origin, uint64_t samp
     uint64_t *states = (uint64_t *)device_allocate(state_count * sizeof *states);
     uint64_t *hits = (uint64_t *)device_allocate(run.threads * sizeof *hits);
     uint64_t *sums = (uint64_t *)device_allocate((SUM_BLOCKS + 1) * sizeof *sums);
-    double clock = lab_seconds();
+    double clock = lab_device_seconds();
     CUDA_CHECK(cudaMemset(hits, 0, run.threads * sizeof *hits));
     seek_states<<<blocks * Rung::STATES, THREADS>>>(states, origin, each, left_over);
     run.init = lap(&clock);
