@@ -59,6 +59,7 @@ struct work {
     enum work_kind kind;
     struct place place;
     bool host_waits; /* so nothing that the host asks for later can race with it */
+    double delay;    /* modelled seconds that its stream spends just before it */
     union {
         struct launch_request launch;
         struct transfer transfer;

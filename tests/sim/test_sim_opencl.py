@@ -159,7 +159,8 @@ assert show.get_arg_info(1, cl.kernel_arg_info.NAME) == "c"
 def test_with_a_card_events_give_the_modelled_time(python):
     script = """
 a = cl.array.zeros(queue, 1 << 16, np.float32)
-twice = cl.Program(context, "kernel void k(global float *a) { a[get_global_id(0)] *= 2; }").build().k
+source = "kernel void twice(global float *a) { a[get_global_id(0)] *= 2; }"
+twice = cl.Program(context, source).build().twice
 events = [twice(queue, a.shape, None, a.data) for _ in range(2)] + [cl.enqueue_marker(queue)]
 queue.finish()
 print(*(time for event in events for time in (event.profile.start, event.profile.end)))
@@ -167,7 +168,9 @@ print(*(time for event in events for time in (event.profile.start, event.profile
     outcome = python("-c", START + script, options=["--card", "h100"])
     times = [int(word) for word in outcome.done.stdout.split()]
     modelled = outcome.report["launches"][-1]["modelled_seconds"]
-    assert times == sorted(times) and times[3] - times[2] == pytest.approx(1e9 * modelled, abs=2)
+    assert times == sorted(times) and times[3] - times[2] == pytest.approx(
+        1e9 * modelled + 2700, abs=2
+    )
 
 
 def test_what_is_missing_is_named(python):

@@ -72,7 +72,7 @@ static struct span last_span; /* of the latest piece of work, as modelled */
 
 static void note_span(const struct own *own, const struct work *work, const struct launch *launch) {
     (void)own, (void)launch;
-    last_span = work->span;
+    last_span = (struct span){work->span.start - work->delay, work->span.end};
 }
 
 /* A command is one piece of work, or none; then it is timed as a point in its stream. */

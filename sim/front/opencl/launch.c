@@ -10,6 +10,10 @@
 
 enum { USUAL_GROUP = 256 };
 
+/* What profiling adds to a kernel's time. On an H100, NVIDIA's events give an empty kernel 4.4
+ * microseconds, of which its launch takes 1.7. */
+static const double STAMP_SECONDS = 2.7e-6;
+
 struct range {
     cl_uint dimensions;
     const size_t *offset, *global, *local;
@@ -139,7 +143,10 @@ static void run_launch(const struct command *command, struct stream *stream) {
     grants_set(command->uses.at, command->uses.count);
     queue_add(
         sim, stream,
-        &(struct work){.kind = WORK_LAUNCH, .place = command->place, .launch = kept->request});
+        &(struct work){.kind = WORK_LAUNCH,
+                       .place = command->place,
+                       .delay = command->queue->properties & CL_QUEUE_PROFILING ? STAMP_SECONDS : 0,
+                       .launch = kept->request});
     grants_set(NULL, 0);
 }
 

@@ -58,7 +58,7 @@ static struct span note(struct streams *s, const struct work *work, struct span 
 static double earliest_for(const struct streams *s, const struct sim *sim,
                            const struct work *work) {
     double after = ending_of(s, work->clock).over;
-    return MAX(sim->host_seconds, after);
+    return MAX(sim->host_seconds, after) + work->delay;
 }
 
 /* Starting work overlaps what others do; the rest is booked. */

@@ -1,10 +1,12 @@
-/* Kernels of many jobs. Each runs as 16 x 16 work-groups over 64 x 64 work-items, and gets SIZE
+/* Kernels of many jobs. Each runs as 16 x 16 work-groups over SIDE x SIDE work-items, and gets SIZE
  * floats in [0, 1), SIZE random words, and zeros to write to. Those that end in _bits write words.
  */
 #define JOB(name)                                                                                  \
     __kernel void name(__global const float *x, __global const uint *w, __global float *out,       \
                        __local float *scratch)
+#ifndef SIDE
 #define SIDE 64
+#endif
 #define SIZE (SIDE * SIDE)
 #define COLUMN ((int)get_global_id(0))
 #define ROW ((int)get_global_id(1))
@@ -87,7 +89,8 @@ JOB(histogram_bits) {
 JOB(extremes_bits) {
     atomic_max(&BITS[ID % 5], w[ID]);
     atomic_xor(&BITS[5 + ID % 7], w[ID]);
-    for (uint seen = 0, was; (was = atomic_cmpxchg(&BITS[20 + ID % 64], seen, seen + 3)) != seen;)
+    for (uint seen = 0, was;
+         (was = atomic_cmpxchg(&BITS[20 + ID % (SIZE / 64)], seen, seen + 3)) != seen;)
         seen = was;
 }
 
