@@ -39,9 +39,11 @@ find_opencl() {
         { nvcc=$(command -v "${NVCC:-nvcc}") && find_in "$(dirname "$(realpath "$nvcc")")/.."; }
 }
 
+# Mesa's platforms are there on many machines, with or without a device, so they promise none.
 # NVIDIA's driver counts even where no file registers it: the lab finds it.
 has_platform() {
     for file in /etc/OpenCL/vendors/*.icd "$OWN_PREFIX"/etc/OpenCL/vendors/*.icd; do
+        case $file in */mesa.icd | */rusticl.icd) continue ;; esac
         if [ -f "$file" ]; then return; fi
     done
     [ -n "${OCL_ICD_VENDORS:-}${OCL_ICD_FILENAMES:-}" ] ||

@@ -10,16 +10,21 @@ from pathlib import Path
 from grader.course.labs import CourseError
 
 # Run in a process of its own, as it loads every platform's driver. NVIDIA's may be unregistered.
-FIND_A_PLATFORM = """
+FIND_A_DEVICE = """
 import ctypes, os, sys
-count = ctypes.c_uint()
-ctypes.CDLL(sys.argv[1]).clGetPlatformIDs(0, None, ctypes.byref(count))
-if not count.value:
+loader, platforms, count = ctypes.CDLL(sys.argv[1]), (ctypes.c_void_p * 16)(), ctypes.c_uint()
+loader.clGetPlatformIDs(len(platforms), platforms, None)
+for platform in map(ctypes.c_void_p, filter(None, platforms)):
+    loader.clGetDeviceIDs(platform, ctypes.c_uint64(0xFFFFFFFF), 0, None, ctypes.byref(count))
+    if count.value:
+        break
+else:
     assert not {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"} & set(os.environ)
     ctypes.CDLL("libnvidia-opencl.so.1")
 """
 NO_PLATFORM = (
-    "there is no OpenCL platform. On Debian or Ubuntu: sudo apt install pocl-opencl-icd oclgrind"
+    "there is no OpenCL platform with a device. On Debian or Ubuntu: "
+    "sudo apt install pocl-opencl-icd oclgrind"
 )
 NO_OCLGRIND = (
     "Oclgrind is not installed, so the kernels' values are checked but not their races, overruns "
@@ -47,5 +52,5 @@ def why_nothing_runs(root: Path) -> str:
         return loader.stderr.strip()
     if find_oclgrind():  # it is a platform too
         return ""
-    probe = [sys.executable, "-I", "-c", FIND_A_PLATFORM, loader.stdout.rstrip("\n")]
+    probe = [sys.executable, "-I", "-c", FIND_A_DEVICE, loader.stdout.rstrip("\n")]
     return "" if subprocess.run(probe, capture_output=True).returncode == 0 else NO_PLATFORM

@@ -56,6 +56,14 @@ void serial_sweep(const float *in, float *out, struct grid grid, int first, int 
     }
 }
 
+void field_forgive_flushes(float *got, const float *want, struct grid grid, int steps) {
+    float lost = 6 * FLT_MIN * steps; // a step has 6 results for each cell
+    for (int y = 1; y <= grid.height; y++)
+        for (int i = y * grid.pitch + 1; i <= y * grid.pitch + grid.width; i++)
+            if (fabsf(got[i] - want[i]) <= lost)
+                got[i] = want[i];
+}
+
 int field_count_overflowed(const float *field, struct grid grid) {
     int count = 0;
 #pragma omp parallel for reduction(+ : count)

@@ -27,4 +27,8 @@ void serial_sweep(const float *in, float *out, struct grid grid, int first, int 
 // How many cells are infinite or NaN.
 int field_count_overflowed(const float *field, struct grid grid);
 
+// A device may turn any result below FLT_MIN, a denormal, into 0. Where that explains a cell's
+// difference, the cell is given the wanted value.
+void field_forgive_flushes(float *got, const float *want, struct grid grid, int steps);
+
 #endif

@@ -9,6 +9,8 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
+enum { MOST_LOCAL_BYTES = 32 << 10 }; // what OpenCL 1.2 promises
+
 // Compilers name the file in their own ways, but all go on with ":LINE:COLUMN:". Returns the text
 // after that, or NULL.
 static const char *after_place(const char *text, int *line) {
@@ -41,6 +43,35 @@ static void report_build_log(const struct device *device, cl_program program) {
     check_fault("compile-error", "kernels.cl", line, message);
 }
 
+// The first line from the kernel's name on that declares local memory, or else that of the name.
+static int line_of_local(const char *source, const char *name) {
+    int number = 1, named = 0;
+    for (const char *line = source; *line; number++) {
+        size_t length = strcspn(line, "\n");
+        const char *code = line + strspn(line, " \t_"), *found = strstr(line, name);
+        if (!named && found && found < line + length && strncmp(code, "//", 2) != 0)
+            named = number;
+        if (named && strncmp(code, "local ", 6) == 0)
+            return number;
+        line += length + (line[length] == '\n');
+    }
+    return named;
+}
+
+// Some devices have more, but an answer must run on all.
+static void check_local_memory(const struct device *device, cl_kernel kernel, const char *source,
+                               const char *name) {
+    cl_ulong bytes;
+    CL_CHECK(clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_LOCAL_MEM_SIZE, sizeof bytes,
+                                      &bytes, NULL));
+    if (bytes <= MOST_LOCAL_BYTES)
+        return;
+    char message[200];
+    snprintf(message, sizeof message, "%s has %lu bytes of local memory, and may have %d", name,
+             (unsigned long)bytes, MOST_LOCAL_BYTES);
+    check_fault("bad-launch", "kernels.cl", line_of_local(source, name), message);
+}
+
 cl_kernel kernel_build(const struct device *device, const char *source, const char *name) {
     char macros[200];
     snprintf(macros, sizeof macros, "-DNOT_WRITTEN=(void) -DSTRIP=%d -DTILE=%d -DMOST_STEPS=%d",
@@ -60,6 +91,7 @@ cl_kernel kernel_build(const struct device *device, const char *source, const ch
                  opencl_error_name(status));
         check_fault("compile-error", "kernels.cl", 1, message);
     }
+    check_local_memory(device, kernel, source, name);
     CL_CHECK(clReleaseProgram(program)); // the kernel keeps it alive
     return kernel;
 }

@@ -14,6 +14,8 @@
 
 #define OVERFLOW_ADVICE "The weights sum to 1.75, so take fewer steps or use --heat"
 
+enum { RUNG_GROUP = 128 }; // the largest work-group of the ladder
+
 struct serial {
     float *field; // NULL with --no-serial
     double seconds;
@@ -45,8 +47,7 @@ static struct serial run_serial(const struct options *options) {
 }
 
 // Returns false if there is a mismatch.
-static bool compare_with_serial(const struct options *options, const float *got,
-                                const float *want) {
+static bool compare_with_serial(const struct options *options, float *got, const float *want) {
     if (!want) {
         printf("Result:    not compared, as there was no serial run\n");
         return true;
@@ -58,6 +59,7 @@ static bool compare_with_serial(const struct options *options, const float *got,
     float tolerance = fminf(6 * FLT_EPSILON * options->steps, 0.01f);
     struct grid grid = options->grid;
     struct cell first[MISMATCHES_SHOWN] = {0};
+    field_forgive_flushes(got, want, grid, options->steps);
     int count = compare(got, want, grid, tolerance, first);
     if (count == 0) {
         printf("Result:    matches the serial run (relative tolerance %.2g)\n", tolerance);
@@ -75,9 +77,15 @@ static bool compare_with_serial(const struct options *options, const float *got,
 }
 
 static struct method choose_method(const struct options *options, const struct device *device) {
+    size_t most;
+    CL_CHECK(clGetDeviceInfo(device->id, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof most, &most, NULL));
+    bool suits_ladder = most >= RUNG_GROUP && strcmp(device_kind(device), "GPU") == 0;
     struct method method = options->method;
     if (!method.name)
-        method = best_method(options->allow_ladder && strcmp(device_kind(device), "GPU") == 0);
+        method = best_method(options->allow_ladder && suits_ladder);
+    if (method.rung && most < RUNG_GROUP)
+        lab_fail(EXIT_USAGE, "--rung needs work-groups of %d, and this device allows %zu",
+                 RUNG_GROUP, most);
     if (options->depth > method.most_steps)
         lab_fail(EXIT_USAGE, "--depth is at most %d with '%s'", method.most_steps, method.name);
     return method;
@@ -112,7 +120,10 @@ static void print_sides(const struct run *run) {
     printf("Split:     %d rows on the device, %d on %d OpenMP threads\n", h->split,
            h->grid.height - h->split, omp_get_max_threads());
     const struct sides *sides = &run->sides;
-    if (sides->device_slower + sides->cpu_slower > 0)
+    if (sides->untimed)
+        printf("Slower:    not known, as the device's clock gave no time for %d passes\n",
+               sides->untimed);
+    else if (sides->device_slower + sides->cpu_slower > 0)
         printf("Slower:    the device in %d passes, the CPU in %d; busy for %.3f and %.3f ms\n",
                sides->device_slower, sides->cpu_slower, 1e3 * sides->device_seconds,
                1e3 * sides->cpu_seconds);
@@ -154,7 +165,7 @@ static bool run_hybrid(const struct options *options, struct device *device, str
     if (serial.field)
         printf("Speed-up:  %.2f times the serial run\n", serial.seconds / seconds);
 
-    const float *field = run.hybrid.host_now;
+    float *field = run.hybrid.host_now;
     bool matches = compare_with_serial(options, field, serial.field);
     int overflowed = field_count_overflowed(field, options->grid);
     if (overflowed)

@@ -20,12 +20,14 @@ static double event_seconds(cl_event event) {
 static void count_last_pass(struct run *run) {
     if (run->began) {
         double began = event_seconds(run->began), seconds = event_seconds(run->ended) - began;
-        run->sides.device_seconds += seconds;
-        run->sides.cpu_seconds += run->cpu_seconds;
-        if (seconds > run->cpu_seconds)
-            run->sides.device_slower++;
-        else
-            run->sides.cpu_slower++;
+        if (seconds > 0) {
+            run->sides.device_seconds += seconds;
+            run->sides.cpu_seconds += run->cpu_seconds;
+            run->sides.device_slower += seconds > run->cpu_seconds;
+            run->sides.cpu_slower += seconds <= run->cpu_seconds;
+        } else {
+            run->sides.untimed++;
+        }
     }
     run->began = NULL;
     run->cpu_seconds = 0;

@@ -10,6 +10,7 @@
 struct sides {
     double device_seconds, cpu_seconds;
     int device_slower, cpu_slower;
+    int untimed; // passes that the device's clock says took no time, which are left out above
 };
 
 struct run {

@@ -13,16 +13,20 @@ static bool is_shared(const struct hybrid *h) {
     return h->split > 0 && h->split < h->grid.height;
 }
 
-// Moves the split by the times that the sides have taken since `before`.
-static void rebalance(struct run *run, struct sides before) {
+static void move_by_times(struct run *run, double device, double cpu) {
     int height = run->hybrid.grid.height;
-    double device = fmax(run->sides.device_seconds - before.device_seconds, CLOCK_TICK);
-    double cpu = fmax(run->sides.cpu_seconds - before.cpu_seconds, CLOCK_TICK);
-    int split = balance(height, run->hybrid.split, device, cpu);
+    int split = balance(height, run->hybrid.split, fmax(device, CLOCK_TICK), fmax(cpu, CLOCK_TICK));
     if (split < 1 || split >= height)
         lab_fail(EXIT_FAILURE, "balance returned %d; a split must be from 1 to %d", split,
                  height - 1);
     run_move_split(run, split);
+}
+
+// Moves the split by the times that the sides have taken since `before`, if they are known.
+static void rebalance(struct run *run, struct sides before) {
+    if (run->sides.untimed == before.untimed)
+        move_by_times(run, run->sides.device_seconds - before.device_seconds,
+                      run->sides.cpu_seconds - before.cpu_seconds);
 }
 
 // The seconds that a step takes at this split: the best of a few trials, none longer than the run.
@@ -56,6 +60,8 @@ void tune_split(struct run *run, int steps) {
             run_advance(run, min_int(2 * h->depth, steps));
             rebalance(run, before);
         }
+        if (run->sides.untimed) // then go by the trials of each side alone
+            move_by_times(run, device * h->split / height, cpu * (height - h->split) / height);
         int balanced = h->split;
         double both = try_split(run, balanced, steps);
         printf(", split at %d %.4f", balanced, 1e3 * both);

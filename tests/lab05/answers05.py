@@ -241,6 +241,40 @@ DIAMOND_FOR_EACH_CELL = """
 """
 BARRIER = "barrier(CLK_LOCAL_MEM_FENCE);"
 
+HALO_SIZES = """
+    int up = min_int(h->depth, h->grid.height - h->split), down = min_int(h->depth, h->split);
+    if (!up || !down) return;
+    size_t row = h->grid.pitch * sizeof(float), going = (h->split + 1) * row;
+    size_t coming = going - down * row;
+    char *host = (char *)h->host_now;
+"""
+QUEUED_COPIES = """
+    clEnqueueWriteBuffer(h->queue, h->device_now, CL_FALSE, going, up * row, host + going, 0, 0, 0);
+    clEnqueueReadBuffer(h->queue, h->device_now, CL_FALSE, coming, down * row, host + coming,
+                        0, 0, 0);
+"""
+BARRIER = "cl_event done; clEnqueueBarrierWithWaitList(h->queue, 0, NULL, &done);"
+WAIT = "clWaitForEvents(1, &done);"
+POLL = """
+    for (cl_int status = CL_QUEUED; status != CL_COMPLETE;)
+        clGetEventInfo(done, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+"""
+MAPPED = """
+    char *mapped = clEnqueueMapBuffer(h->queue, h->device_now, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
+                                      coming, (down + up) * row, 0, NULL, NULL, NULL);
+    memcpy(host + coming, mapped, down * row);
+    memcpy(mapped + down * row, host + going, up * row);
+"""
+UNMAP = "clEnqueueUnmapMemObject(h->queue, h->device_now, mapped, 0, NULL, NULL);"
+STAGED = """
+    char *staged = memcpy(malloc(up * row), host + going, up * row);
+    clEnqueueWriteBuffer(h->queue, h->device_now, CL_FALSE, going, up * row, staged, 0, 0, 0);
+"""
+READ = """
+    clEnqueueReadBuffer(h->queue, h->device_now, CL_TRUE, coming, down * row, host + coming,
+                        0, 0, 0);
+"""
+
 ANSWERS = [
     Answer(1, "dynamic-rows-by-way-of-a-copy", body=ROW_BY_WAY_OF_A_COPY),
     Answer(1, "bands-by-hand", body=BANDS_BY_HAND),
@@ -358,6 +392,15 @@ ANSWERS = [
     ),
     Answer(4, "empty-range", {"down == 0": "false"}, says=["bad-launch", "is empty"]),
     Answer(4, "waits", {"NULL, NULL));": "NULL, NULL)); clFinish(queue);"}, says=["no wait"]),
+    Answer(
+        4,
+        "polls",
+        {
+            "CL_CHECK(clEnq": "cl_event done; CL_CHECK(clEnq",
+            "NULL, NULL));": "NULL, &done));" + POLL,
+        },
+        says=["no wait for the kernel"],
+    ),
     Answer(4, "sides-swapped", {"{16, 4}": "{4, 16}"}, says=["work-groups of 16 x 4"]),
     Answer(5, "column-in-an-array", body=COLUMN_IN_AN_ARRAY),
     Answer(5, "plain-cells", body=STRIP_OF_PLAIN_CELLS),
@@ -378,6 +421,23 @@ ANSWERS = [
     Answer(5, "no-short-strip", {" && top + k <= rows": ""}, says=["out-of-bounds", "last strip"]),
     Answer(5, "above-not-moved", {"above = here;": ""}, says=["not moved on"]),
     Answer(6, "rectangles-and-events", body=RECTANGLES_AND_EVENTS),
+    Answer(6, "waits-for-a-barrier", body=HALO_SIZES + QUEUED_COPIES + BARRIER + WAIT),
+    Answer(6, "polls", body=HALO_SIZES + QUEUED_COPIES + BARRIER + "clFlush(h->queue);" + POLL),
+    Answer(6, "mapped", body=HALO_SIZES + MAPPED + UNMAP),
+    Answer(6, "staged", body=HALO_SIZES + STAGED + READ + "free(staged);"),
+    Answer(
+        6,
+        "barrier-too-early",
+        body=HALO_SIZES + BARRIER + QUEUED_COPIES + WAIT,
+        says=["nothing waits for this copy"],
+    ),
+    Answer(6, "never-unmapped", body=HALO_SIZES + MAPPED, says=["a mapping is left open"]),
+    Answer(
+        6,
+        "freed-early",
+        body=HALO_SIZES + STAGED + "free(staged);" + READ,
+        says=["stream-race", "this frees memory"],
+    ),
     Answer(6, "row-by-row", body=ROW_BY_ROW, helpers=DOWNLOAD),
     Answer(6, "no-wait", {"CL_TRUE": "CL_FALSE"}, says=["stream-race", "clFinish"]),
     Answer(
@@ -501,6 +561,12 @@ ANSWERS = [
         "not-clamped",
         {"clamp(top + j, 0, height + 1)": "top + j"},
         says=["out-of-bounds", "sticks out"],
+    ),
+    Answer(
+        9,
+        "too-much-local-memory",
+        {"tile[2]": "tile[6]"},
+        says=["38400 bytes of local memory", "local float tile[6]"],
     ),
     Answer(
         9,

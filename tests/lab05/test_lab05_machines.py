@@ -59,6 +59,46 @@ def test_without_opencl_the_other_labs_are_graded(variable, says, empty, tmp_pat
     assert toy["score"] == toy["max_score"] > 0
 
 
+NO_DEVICES = r"""
+#include <string.h>
+static int info(void *platform, int what, size_t room, char *text, size_t *size) {
+    if (text) strcpy(text, "cl_khr_icd");
+    if (size) *size = sizeof "cl_khr_icd";
+    return 0;
+}
+static int no_devices(void) { return -1; }
+static void *table[200] = {0, info, no_devices}, *platform = table;
+static int list(int room, void **platforms, int *count) {
+    if (platforms) *platforms = &platform;
+    if (count) *count = 1;
+    return 0;
+}
+void *clGetExtensionFunctionAddress(char *name) {
+    return strcmp(name, "clGetPlatformInfo") ? (void *)list : (void *)info;
+}
+"""
+
+
+def test_a_platform_without_a_device_costs_no_marks(empty, tmp_path):
+    (tmp_path / "none.c").write_text(NO_DEVICES)
+    assert not run("cc", "-shared", "-fPIC", tmp_path / "none.c", "-o", tmp_path / "none.so").stderr
+    (tmp_path / "empty" / "mesa.icd").write_text(f"{tmp_path}/none.so\n")
+    options = LAB, tmp_path, "--solutions", "--point", 4
+    assert grade(*options, OCLGRIND="none", OCL_ICD_VENDORS=empty).points[4]["status"] == "not-run"
+    shutil.copy("/etc/OpenCL/vendors/pocl.icd", empty)
+    assert grade(*options, OCLGRIND="none", OCL_ICD_VENDORS=empty).points[4]["status"] == "passed"
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("point", [4, 5])
+def test_the_checks_heed_a_small_limit_on_work_groups(point, tmp_path):
+    small = tmp_path / "oclgrind"
+    small.write_text('#!/bin/sh\nexec oclgrind --max-wgsize 16 "$@"\n')
+    small.chmod(0o755)
+    graded = grade(LAB, tmp_path, "--solutions", "--point", point, OCLGRIND=str(small))
+    assert graded.points[point]["status"] == "passed", graded.text
+
+
 def test_kernels_that_do_not_compile_fail_only_the_kernels(tmp_path):
     write_answers(LAB, tmp_path, [Answer(5, "misspelt", {"centre *": "center *"})])
     points = grade(LAB, tmp_path, "--from", tmp_path).points

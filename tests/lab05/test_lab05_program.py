@@ -198,6 +198,28 @@ def test_a_device_with_small_work_groups(solution, kernel, tmp_path):
     assert MATCHES in out and "(simulator)" in out and log.read_text() == ""
 
 
+def test_a_rung_is_refused_where_its_work_groups_do_not_fit(solution):
+    done = run(solution, 1, 9, "--size", "9x9", "--rung", "quads", POCL_MAX_WORK_GROUP_SIZE="32")
+    assert_refused(done, 2, "this device allows 32")
+
+
+def test_a_device_may_flush_denormals(solution):
+    flushing = {"POCL_EXTRA_BUILD_FLAGS": "-cl-denorms-are-zero"}
+    assert MATCHES in succeed(solution, 200, 200, "--heat", "--size", "1x200", **flushing)
+
+
+def test_a_device_time_of_0_is_not_believed(solution, tmp_path):
+    source, stopped = tmp_path / "clock.c", tmp_path / "clock.so"
+    source.write_text(
+        "int clGetEventProfilingInfo(void *e, int w, long n, long *t) { return *t = 0; }"
+    )
+    succeed("cc", "-shared", source, "-o", stopped)
+    for split in 5, "auto":
+        out = succeed(solution, 4, split, "--size", "9x99", LD_PRELOAD=str(stopped))
+        assert MATCHES in out and "busy for 0.000" not in out
+        assert split == "auto" or "the device's clock gave no time" in out
+
+
 def test_any_device_and_each_in_turn(solution):
     two = {"POCL_DEVICES": "basic pthread"}
     labels = re.findall(r"^  (\d+\.\d+)  ", succeed(solution, "--list", **two), re.MULTILINE)

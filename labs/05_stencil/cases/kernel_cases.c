@@ -51,10 +51,11 @@ static struct extent cells_of_group(int point, struct extent group) {
 static void enqueue(const struct kernel_case *c, cl_kernel kernel, cl_mem in, cl_mem out,
                     struct grid grid) {
     struct extent group = kernel_group(case_device(), kernel, c->group);
-    struct extent cells = cells_of_group(c->point, group), groups = {1, 1};
-    if (!c->first_group_only)
-        groups = (struct extent){parts_to_cover(grid.width, cells.across),
-                                 parts_to_cover(c->rows, cells.down)};
+    struct extent cells = cells_of_group(c->point, group), area = {grid.width, c->rows};
+    if (c->first_group_only) // on a device with smaller groups, several stand in for it
+        area = cells_of_group(c->point, c->group);
+    struct extent groups = {parts_to_cover(area.across, cells.across),
+                            parts_to_cover(area.down, cells.down)};
     kernel_set_field(kernel, in, out, grid, c->rows);
     if (c->point == POINT_TILES)
         kernel_set_steps(kernel, grid, c->steps);

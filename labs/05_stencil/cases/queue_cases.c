@@ -1,5 +1,7 @@
 // The POINTs that drive the device from the host: launch, swap_halos and run_steps. Their kernels
 // are given, so that a mistake in kernels.cl costs nothing here.
+#include <limits.h>
+
 #include "cases.h"
 
 static const char MARK_SOURCE[] =
@@ -78,6 +80,9 @@ static void require_copies_ended(void) {
     if (queue_watch.unfinished_copy)
         fault_at(queue_watch.unfinished_copy, "stream-race",
                  "nothing waits for this copy, so the CPU may use its rows too early");
+    if (queue_watch.mappings > 0)
+        fault_at(queue_watch.last_mapping, "bad-copy",
+                 "a mapping is left open, so the device may never get what was written to it");
 }
 
 static void halo_case(const char *name, int width, int height, int split, int depth) {
@@ -183,6 +188,7 @@ static void stand_in_swap_halos(struct hybrid *h) {
     }
     CL_CHECK(clEnqueueUnmapMemObject(h->queue, h->device_now, device, 0, NULL, NULL));
     queue_watch.kernel = KERNEL_ENDED;
+    arrays_land(INT_MAX);
 }
 
 enum { STEPS_WIDTH = 3, STEPS_HEIGHT = 29 }; // with border and padding, these fit the kernel's 256

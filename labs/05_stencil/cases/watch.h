@@ -35,6 +35,11 @@ void arrays_release(void);
 void arrays_check(const void *place, const char *kind, const char *verb, const void *address,
                   size_t size);
 
+// A copy has these bytes until the host has waited for its command. It is a fault to change or free
+// them meanwhile or, if it fills them, to read them.
+void arrays_lend(const void *place, int command, const void *address, size_t size, bool fills);
+void arrays_land(int command);
+
 // ---- watch_threads.c
 
 // Starts counting each thread's stores to this array, or its loads, of which `cells` are due.
@@ -56,6 +61,8 @@ struct queue_watch {
     size_t global[2], local[2]; // of the last launch; 0 if left to the device
     size_t bytes_copied;
     const void *unfinished_copy; // its place
+    int mappings;                // that are open
+    const void *last_mapping;
 
     // The last kernel.
     enum { KERNEL_ENDED, KERNEL_QUEUED, KERNEL_RUNNING } kernel;

@@ -1,11 +1,12 @@
 // Receives the loads and stores of the watched copy of host.c, and catches those that miss an
 // array.
+#include <malloc.h>
 #include <stdint.h>
 
 #include "lab.h"
 #include "watch.h"
 
-enum { MARGIN = 1 << 16, MOST_ARRAYS = 8 };
+enum { MARGIN = 1 << 16, MOST_ARRAYS = 8, MOST_LOANS = 64 };
 
 static struct array {
     const char *name;
@@ -40,9 +41,38 @@ void arrays_check(const void *place, const char *kind, const char *verb, const v
     }
 }
 
+static struct loan {
+    const void *place;
+    int command;
+    uintptr_t start, end;
+    bool fills;
+} loans[MOST_LOANS];
+static int loan_count;
+
+void arrays_lend(const void *place, int command, const void *address, size_t size, bool fills) {
+    uintptr_t start = (uintptr_t)address;
+    if (loan_count < MOST_LOANS)
+        loans[loan_count++] = (struct loan){place, command, start, start + size, fills};
+}
+
+void arrays_land(int command) {
+    for (int i = loan_count - 1; i >= 0; i--)
+        if (loans[i].command <= command)
+            loans[i] = loans[--loan_count];
+}
+
+static void check_loans(const void *place, const char *verb, uintptr_t start, size_t size,
+                        bool changes) {
+    for (const struct loan *loan = loans; loan < loans + loan_count; loan++)
+        if (start < loan->end && loan->start < start + size && (changes || loan->fills))
+            fault_at(place, "stream-race", "this %s memory that the copy at line %d may still %s",
+                     verb, line_of(loan->place), loan->fills ? "write" : "read");
+}
+
 static void note(const void *place, const volatile void *address, size_t size, bool store,
                  bool atomic) {
     arrays_check(place, "out-of-bounds", store ? "writes" : "reads", (const void *)address, size);
+    check_loans(place, store ? "writes" : "reads", (uintptr_t)address, size, store);
     threads_access(place, (const void *)address, size, store, atomic);
 }
 
@@ -55,7 +85,7 @@ __typeof__(watch_memmove) watch_memcpy __attribute__((alias("watch_memmove")));
 
 // Memory that went from one thread to another by way of free and malloc would look like a race.
 void watch_free(void *memory) {
-    (void)memory;
+    check_loans(CALLER, "frees", (uintptr_t)memory, malloc_usable_size(memory), true);
 }
 
 // The rest is what -fsanitize=thread calls.

@@ -5,30 +5,52 @@
 
 #define EVENTS cl_uint count, const cl_event *after, cl_event *event
 
+enum { MOST_EVENTS = 256 };
+
 struct queue_watch queue_watch;
 
-// The queue runs in order, so to wait for its last command is to wait for all.
-static cl_event last_event;
+// Commands are numbered, and the queue runs in order: to wait for one is to wait for all before it.
+static int commands, waited_for;
+static int last_work; // the last kernel or copy
+static struct known_event {
+    cl_event event;
+    int command, queries;
+} events[MOST_EVENTS]; // the latest
 
-static void note_wait(void) {
+static void note_wait(int command) {
+    waited_for = max_int(waited_for, command);
+    arrays_land(command);
+    if (command < last_work)
+        return;
     queue_watch.waits++;
     queue_watch.kernel = KERNEL_ENDED;
     queue_watch.unfinished_copy = NULL;
 }
 
-static void note_command(const void *place, const char *kind, cl_int status, cl_event *event) {
+static cl_int note_command(const void *place, const char *kind, cl_int status, cl_event *event) {
     if (status != CL_SUCCESS)
         fault_at(place, kind, "OpenCL refuses this call with %s", opencl_error_name(status));
-    last_event = event ? *event : NULL;
+    commands++;
+    events[commands % MOST_EVENTS] = (struct known_event){event ? *event : NULL, commands, 0};
+    return status;
+}
+
+// NULL for one that did not pass through here.
+static struct known_event *find_event(cl_event event) {
+    for (int command = commands; command > max_int(0, commands - MOST_EVENTS); command--)
+        if (events[command % MOST_EVENTS].event == event)
+            return &events[command % MOST_EVENTS];
+    return NULL;
 }
 
 static cl_int note_copy(const void *place, cl_int status, cl_bool blocking, size_t bytes,
                         cl_event *event) {
     note_command(place, "bad-copy", status, event);
+    last_work = commands;
     queue_watch.bytes_copied += bytes;
     queue_watch.unfinished_copy = place;
     if (blocking)
-        note_wait();
+        note_wait(commands);
     return status;
 }
 
@@ -39,21 +61,39 @@ cl_int watch_clFlush(cl_command_queue queue) {
 }
 
 cl_int watch_clFinish(cl_command_queue queue) {
-    note_wait();
+    note_wait(commands);
     return clFinish(queue);
 }
 
-cl_int watch_clWaitForEvents(cl_uint count, const cl_event *events) {
-    // An event that did not pass through here, such as a marker's, is taken to be the last.
-    bool waits_for_all = !last_event && !queue_watch.unfinished_copy;
-    for (cl_uint i = 0; events && i < count; i++) {
-        cl_command_type type = 0;
-        clGetEventInfo(events[i], CL_EVENT_COMMAND_TYPE, sizeof type, &type, NULL);
-        waits_for_all |= events[i] == last_event || type == CL_COMMAND_MARKER;
+cl_int watch_clWaitForEvents(cl_uint count, const cl_event *list) {
+    for (cl_uint i = 0; list && i < count; i++) {
+        const struct known_event *known = find_event(list[i]);
+        note_wait(known ? known->command : commands);
     }
-    if (waits_for_all)
-        note_wait();
-    return clWaitForEvents(count, events);
+    return clWaitForEvents(count, list);
+}
+
+// At the first look a command is still running, however fast the device. To ask again is to wait.
+cl_int watch_clGetEventInfo(cl_event event, cl_event_info what, size_t room, void *value,
+                            size_t *size) {
+    struct known_event *known = find_event(event);
+    bool asks_status = known && value && what == CL_EVENT_COMMAND_EXECUTION_STATUS;
+    if (asks_status && known->queries++ > 0)
+        watch_clWaitForEvents(1, &event);
+    cl_int status = clGetEventInfo(event, what, room, value, size);
+    if (asks_status && status == CL_SUCCESS && known->command > waited_for)
+        *(cl_int *)value = CL_RUNNING;
+    return status;
+}
+
+cl_int watch_clEnqueueMarkerWithWaitList(cl_command_queue queue, EVENTS) {
+    cl_int status = clEnqueueMarkerWithWaitList(queue, count, after, event);
+    return note_command(CALLER, "bad-launch", status, event);
+}
+
+cl_int watch_clEnqueueBarrierWithWaitList(cl_command_queue queue, EVENTS) {
+    cl_int status = clEnqueueBarrierWithWaitList(queue, count, after, event);
+    return note_command(CALLER, "bad-launch", status, event);
 }
 
 static void check_shape(const void *place, cl_uint dimensions, const size_t *global,
@@ -78,9 +118,12 @@ cl_int watch_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl
                                     const size_t *offset, const size_t *global, const size_t *local,
                                     EVENTS) {
     check_shape(CALLER, dimensions, global, local);
-    cl_int status = clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, count,
-                                           after, event);
+    // The case may have promised larger groups than this device has, and its kernel needs none.
+    cl_int status =
+        clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global,
+                               queue_watch.most_items ? NULL : local, count, after, event);
     note_command(CALLER, "bad-launch", status, event);
+    last_work = commands;
     queue_watch.launches++;
     for (int d = 0; d < 2; d++) {
         queue_watch.global[d] = global[d];
@@ -106,6 +149,7 @@ cl_int watch_clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool 
     check_copy(CALLER, buffer, offset, size, host);
     cl_int status =
         clEnqueueReadBuffer(queue, buffer, blocking, offset, size, host, count, after, event);
+    arrays_lend(CALLER, commands + 1, host, size, true);
     return note_copy(CALLER, status, blocking, size, event);
 }
 
@@ -114,6 +158,7 @@ cl_int watch_clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool
     check_copy(CALLER, buffer, offset, size, host);
     cl_int status =
         clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, host, count, after, event);
+    arrays_lend(CALLER, commands + 1, host, size, false);
     return note_copy(CALLER, status, blocking, size, event);
 }
 
@@ -137,7 +182,15 @@ void *watch_clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool bl
     void *mapped = clEnqueueMapBuffer(queue, buffer, blocking, flags, offset, size, count, after,
                                       event, &status);
     note_copy(CALLER, status, blocking, size, event);
+    queue_watch.mappings++;
+    queue_watch.last_mapping = CALLER;
     if (result)
         *result = status;
     return mapped;
+}
+
+cl_int watch_clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem buffer, void *mapped, EVENTS) {
+    queue_watch.mappings--;
+    cl_int status = clEnqueueUnmapMemObject(queue, buffer, mapped, count, after, event);
+    return note_command(CALLER, "bad-copy", status, event);
 }
