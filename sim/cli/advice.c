@@ -1,10 +1,11 @@
 #include "cli/advice.h"
 
-struct advice_list advice_for(const struct profile_record *p) {
+struct advice_list advice_for(const struct profile_record *p, double calling) {
     const double worth_it = 1.15; /* a smaller gain is within the model's error */
     struct advice_list list = {0};
     for (enum cause cause = CAUSE_NONE + 1; cause < CAUSE_COUNT; cause++) {
-        double gain = p->seconds_without[CAUSE_NONE] / p->seconds_without[cause];
+        double gain =
+            (calling + p->seconds_without[CAUSE_NONE]) / (calling + p->seconds_without[cause]);
         int at = list.count;
         while (at && gain > list.at[at - 1].gain)
             at--;

@@ -15,8 +15,9 @@ struct advice_list {
     int count;
 };
 
-/* The causes that are worth removing, the most rewarding first. */
-struct advice_list advice_for(const struct profile_record *profile);
+/* The causes that are worth removing, the most rewarding first. A gain is what events round the
+ * launches would show, so it allows for the seconds spent `calling` them. */
+struct advice_list advice_for(const struct profile_record *profile, double calling);
 const char *advice_text(enum cause cause);
 const char *cause_name(enum cause cause);
 

@@ -133,7 +133,8 @@ static void print_lines(struct log *log, const struct profile_record *p) {
 }
 
 static void print_advice(struct log *log, const struct group *g) {
-    struct advice_list list = advice_for(&g->sum);
+    struct advice_list list =
+        advice_for(&g->sum, 1e-9 * log->card->figures.launch_call_ns * (double)g->launches);
     for (int i = 0; i < list.count; i++) {
         const struct advice *a = &list.at[i];
         struct source at = source_of(log, g->longest->profile->cause_at[a->cause]);
@@ -175,11 +176,8 @@ static int by_time(const void *a, const void *b) {
 }
 
 void print_modelled(const struct log *log) {
-    char *text = xformat(
-        "times are modelled for %s%s", log->card->name,
-        log->card->measured ? "" : ", from published figures that were not checked on a card");
-    print_wrapped("warpsim: ", text);
-    free(text);
+    fprintf(stderr, "warpsim: times are modelled for %s%s\n", log->card->name,
+            log->card->measured ? "" : " (not checked on a card)");
 }
 
 void print_profile(struct log *log) {

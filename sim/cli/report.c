@@ -61,7 +61,7 @@ static void profile(struct log *log, const struct profile_record *p) {
         json_real(bound_name(i), p->busy_seconds[i]);
     json_end("}");
     json_begin("advice", "[");
-    struct advice_list list = advice_for(p);
+    struct advice_list list = advice_for(p, 1e-9 * log->card->figures.launch_call_ns);
     for (const struct advice *a = list.at; a < list.at + list.count; a++) {
         json_begin(NULL, "{");
         json_text("cause", cause_name(a->cause));

@@ -97,7 +97,9 @@ static enum verdict on_access(const struct own *own, struct request *r) {
     if (!site->bytes)
         return GO_ON;
     size_t touches = b->near.touches.count;
-    struct need *need = &b->needs[site->slot + (b->plan->piece_of[pc] == b->loop ? b->copy : 0)];
+    uint32_t slot = site->slot + (b->plan->piece_of[pc] == b->loop ? b->copy : 0);
+    struct need *need = &b->needs[slot];
+    b->near.batch = b->plan->batches[slot];
     *need = near_request(&b->near, r, site);
     need->serial = b->serial;
     b->stores |= r->kind == GLOBAL_WRITE;

@@ -64,6 +64,8 @@ def marks(file):
 def sanitized_root():
     root = BUILT / "sanitized"
     with locked(root):
+        if not (root / "sim").exists():
+            (root / "sim").symlink_to(ROOT / "sim")  # for its cards
         prefix = f"{root.relative_to(ROOT)}/"
         succeed("make", f"SIM_ROOT={prefix}", f"SIM_CFLAGS={SANITIZERS}", f"{prefix}warpsim")
     return root

@@ -1,4 +1,4 @@
-"""Damaged PTX gets an error or runs; it never crashes or leaks. All of this runs under sanitizers."""
+"""Damaged PTX gets an error or runs; it never crashes or leaks. It runs under the sanitizers."""
 
 import random
 import re

@@ -69,8 +69,8 @@ static void measure_copies(unsigned *device) {
         return 1 /
                ns_per_step(bytes, [&](int n) { cudaMemcpyAsync(to, from, n, cudaMemcpyDefault); });
     };
-    auto copy = [](void *to, const void *from) {
-        return [=] { cudaMemcpyAsync(to, from, 4, cudaMemcpyDefault); };
+    auto copy = [](void *to, const void *from, int bytes = 4) {
+        return [=] { cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault); };
     };
     remark("Copies: GB/s, and nanoseconds for the smallest.");
     put("download_rate", rate(pinned, device, BYTES));
@@ -87,6 +87,10 @@ static void measure_copies(unsigned *device) {
     double call = put("copy_call_ns", call_ns(copy(device, pinned)));
     double upload = put("upload_ns", queued_ns(copy(device, pinned)));
     double download = put("download_ns", queued_ns(copy(pinned, device)));
+    // What it adds when a kernel must wait for a copy engine, or the other way round.
+    auto engine = copy(device, pinned, 128 << 10); // too large for any short cut
+    double both = queued_ns([&] { engine(), nothing<<<1, 32>>>(); });
+    put("handoff_ns", (both - queued_ns(engine) - queued_ns([] { nothing<<<1, 32>>>(); })) / 2);
     put("device_copy_ns", queued_ns(copy(device, device + 64)));
     auto waited = [&](void *to, const void *from) {
         return call_ns([&] { cudaMemcpy(to, from, 4, cudaMemcpyDefault); }) - call;

@@ -33,7 +33,8 @@ enum { MAX_BLOCK_THREADS = 1024, MAX_BLOCK_DEPTH = 64, MAX_GRID_HEIGHT = 65535 }
     X(event_call_ns) X(event_ns) X(wake_ns) X(fill_ns) X(stream_call_ns) X(allocate_call_ns) \
     X(free_call_ns) X(download_rate) X(upload_rate) X(pageable_download_rate) \
     X(pageable_upload_rate) X(both_ways_rate) X(copy_call_ns) X(upload_ns) X(download_ns) \
-    X(device_copy_ns) X(copy_wake_ns) X(pin_rate) X(peer_rate)
+    X(device_copy_ns) X(copy_wake_ns) X(pin_rate) X(peer_rate) \
+    X(handoff_ns)
 /* clang-format on */
 
 #define FIGURE_FIELD(name) double name;

@@ -251,8 +251,12 @@ static struct cost cost_of(const struct costing *c, const struct inst *in) {
     const struct figures *f = c->f;
     if (in->unit == UNIT_MEMORY && !is_real_access(c->facts, in))
         return in->space == SPACE_PARAM ? (struct cost){.issue = 1} : free_of_cost;
-    if (in->unit == UNIT_MEMORY)
-        return (struct cost){.issue = 1};
+    if (in->unit == UNIT_MEMORY) /* it takes its first pass even where no lane's guard holds */
+        return (struct cost){.issue = 1,
+                             .unit = BOUND_L1,
+                             .busy = in->space == SPACE_CONST || in->space == SPACE_PARAM
+                                         ? 0
+                                         : (float)f->pass_interval};
     if (in->unit == UNIT_ALU) {
         const struct fact *result = fact_of(c->facts, in->dst[0]);
         bool sets_variable =

@@ -108,8 +108,9 @@ static double burden(const struct plan *plan, const struct tallies *t, size_t pc
         return (double)stalls_at(plan, t, pc) + runs * (cost->stalls ? cost->latency : cost->issue);
     if (limit == BOUND_ISSUE || limit >= BOUND_BLOCKS)
         return runs * cost->issue;
-    return (cost->unit == limit ? runs * cost->busy : 0) +
-           (limit == BOUND_L1 ? (double)tally->busy : 0);
+    if (limit == BOUND_L1 && tally->busy)
+        return (double)tally->busy;
+    return cost->unit == limit ? runs * cost->busy : 0;
 }
 
 static double evidence(const struct plan *plan, const struct tallies *t, size_t pc,

@@ -210,35 +210,41 @@ static enum level serve(struct far *far, uint64_t *l1, struct touch touch, struc
     return level;
 }
 
-static void end_trip(const struct figures *f, struct trip trip, struct haul *haul) {
-    if (!trip.lines)
-        return;
-    double latency = trip.level == IN_DRAM ? f->dram_latency
-                     : trip.level == IN_L2 ? f->l2_latency
-                                           : f->l1_latency;
-    double doublings = trip.level == IN_L1 ? 0 : 31 - __builtin_clz(trip.lines);
-    haul->trips++;
-    haul->lone_trip_cycles += latency;
-    haul->trip_cycles += latency + doublings * f->latency_per_doubling;
+static void end_trips(const struct figures *f, struct trip *trips, uint32_t open,
+                      struct haul *haul) {
+    EACH_LANE (batch, open) {
+        struct trip trip = trips[batch];
+        double latency = trip.level == IN_DRAM ? f->dram_latency
+                         : trip.level == IN_L2 ? f->l2_latency
+                                               : f->l1_latency;
+        double doublings = trip.level == IN_L1 ? 0 : 31 - __builtin_clz(trip.lines);
+        haul->trips++;
+        haul->lone_trip_cycles += latency;
+        haul->trip_cycles += latency + doublings * f->latency_per_doubling;
+    }
 }
 
 struct haul far_block(struct far *far, uint64_t block, const struct touch *touches, size_t count) {
     const struct figures *f = far->f;
     uint64_t *l1 = far->l1 + block % far->multiprocessors * far->l1_lines;
     struct haul haul = {0};
-    struct trip trip = {0};
+    struct trip trips[BATCHES];
+    uint32_t open = 0;
     for (const struct touch *touch = touches; touch < touches + count; touch++) {
         enum level level = serve(far, l1, *touch, &haul);
         if (touch->starts_trip) {
-            end_trip(f, trip, &haul);
-            trip = (struct trip){level, 1};
-        } else if (touch->kind == TOUCH_LOAD) {
-            trip = level > trip.level
-                       ? (struct trip){level, 1}
-                       : (struct trip){trip.level, trip.lines + (level == trip.level)};
+            end_trips(f, trips, open, &haul);
+            open = 0;
+        } else if (touch->kind != TOUCH_LOAD) {
+            continue;
         }
+        struct trip *trip = &trips[touch->batch];
+        if (!(open >> touch->batch & 1) || level > trip->level)
+            *trip = (struct trip){level, 0};
+        trip->lines += level == trip->level;
+        open |= 1u << touch->batch;
     }
-    end_trip(f, trip, &haul);
+    end_trips(f, trips, open, &haul);
     return haul;
 }
 

@@ -24,11 +24,14 @@ static struct crowd crowd_of(const struct kernel_model *k) {
     double l1_bytes = MAX(f->l1_bytes - shared, f->l1_bytes / 8);
     double local =
         blocks * launch->threads * launch->program->routines.at[0].area_bytes[AREA_ARRAYS];
+    double all_local = local * (double)MIN(launch->blocks, card->multiprocessors);
     return (struct crowd){.warps = blocks * launch->warps,
                           .multiprocessors = (double)MIN(launch->blocks, card->multiprocessors),
                           .l1_lines = l1_bytes / LINE_BYTES,
                           .l2_lines = (f->l2_kept_bytes + f->l2_lost_bytes) / 2 / LINE_BYTES,
-                          .local_miss_share = local > l1_bytes ? 1 - l1_bytes / local : 0};
+                          .local_l1_misses = local > l1_bytes ? 1 - l1_bytes / local : 0,
+                          .local_l2_misses =
+                              all_local > f->l2_kept_bytes ? 1 - f->l2_kept_bytes / all_local : 0};
 }
 
 void kernel_model_start(struct kernel_model *k, const struct own *own, const struct launch *launch,
@@ -53,8 +56,10 @@ void kernel_model_add_version(struct kernel_model *k, const struct plan *plan, e
 /* The haul of a block whose lanes took neighbouring values, or whose atomics were its own. */
 static struct haul mend(struct haul h, const struct outflow *o, const struct figures *f,
                         enum cause without) {
-    if (without == CAUSE_ATOMICS)
-        h.atomic_port = h.atomic_l2 = h.atomic_turns = 0;
+    if (without == CAUSE_ATOMICS && h.atomic_turns > 0) { /* one for each place is left */
+        double left = o->atomic_sectors / h.atomic_turns;
+        h.atomic_port *= left, h.atomic_l2 *= left, h.atomic_turns *= left;
+    }
     if (without != CAUSE_UNCOALESCED)
         return h;
     double loaded = SECTOR_BYTES * o->fewest_loaded * f->clock_ghz;
@@ -75,26 +80,47 @@ static double dram_cycles(const struct figures *f, double read, double write) {
     return read + write + 2 * MAX(loss, 0) * MIN(read, write);
 }
 
+/* The assembler says how much it spills, but not where: so spills are spread evenly over the code.
+ */
+static void add_spills(struct load *load, struct outflow *o, const struct kernel_model *k) {
+    const struct assembled *a = &k->launch->program->assembled;
+    double each = SCHEDULERS * load->busy[BOUND_ISSUE] / (double)k->launch->program->code.count / 4;
+    double stores = each * a->spill_stores, loads = each * a->spill_loads;
+    load->busy[BOUND_ISSUE] += (stores + loads) / SCHEDULERS;
+    load->busy[BOUND_L1] += (stores + loads) * k->card->figures.pass_interval;
+    o->local_stores += stores, o->local_stored += SECTORS_PER_LINE * stores;
+}
+
+static void add_local(struct haul *h, const struct outflow *o, const struct kernel_model *k) {
+    const struct figures *f = &k->card->figures;
+    double loaded = SECTOR_BYTES * o->local_loaded, stored = SECTOR_BYTES * o->local_stored;
+    double missed = f->clock_ghz * k->crowd.local_l2_misses;
+    h->port +=
+        o->local_loaded * f->port_sector_interval + o->local_stored * f->port_store_sector_interval;
+    h->l2 += f->clock_ghz * (MAX(o->local_loads * f->l2_read_ns, loaded / f->l2_read_rate) +
+                             MAX(o->local_stores * f->l2_part_write_ns, stored / f->l2_write_rate));
+    h->dram_read += missed * MAX(o->local_loads * f->dram_read_ns, loaded / f->dram_read_rate);
+    h->dram_write += missed * MAX(o->local_stores * f->dram_write_ns, stored / f->dram_write_rate);
+}
+
 static struct load load_of(const struct kernel_model *k, const struct block_summary *summary,
                            const struct paced *paced, struct haul haul, enum cause without) {
     const struct figures *f = &k->card->figures;
-    const struct outflow *o = &summary->outflow;
+    struct outflow outflow = summary->outflow, *o = &outflow;
     struct haul h = mend(haul, o, f, without);
     double further = h.trips ? h.trip_cycles / h.trips - f->l2_latency : 0;
     struct load load = {.alone = f->block_latency + summary->stores * f->store_latency +
                                  MAX(paced->life.cycles + further * paced->life.trips,
                                      paced->waiting.cycles + further * paced->waiting.trips)};
     memcpy(load.busy, paced->busy, sizeof paced->busy);
-    double local = without == CAUSE_LOCAL_MEMORY ? 0 : 1;
+    if (k->launch->program->assembled.spill_stores)
+        add_spills(&load, o, k);
+    if (without != CAUSE_LOCAL_MEMORY && o->local_loads + o->local_stores > 0)
+        add_local(&h, o, k);
     load.busy[BOUND_BLOCKS] = MAX(f->block_ns * f->clock_ghz * k->card->multiprocessors,
                                   k->launch->warps * f->warp_start_interval);
-    load.busy[BOUND_PORT] = h.port + h.atomic_port +
-                            local * (o->local_loaded * f->port_sector_interval +
-                                     o->local_stored * f->port_store_sector_interval);
-    load.busy[BOUND_L2] =
-        h.l2 + h.atomic_l2 +
-        local * SECTOR_BYTES * f->clock_ghz *
-            (o->local_loaded / f->l2_read_rate + o->local_stored / f->l2_write_rate);
+    load.busy[BOUND_PORT] = h.port + h.atomic_port;
+    load.busy[BOUND_L2] = h.l2 + h.atomic_l2;
     load.busy[BOUND_DRAM] = dram_cycles(f, h.dram_read, h.dram_write);
     load.busy[BOUND_LINK] =
         f->clock_ghz * (o->host_bytes / f->upload_rate +
@@ -170,10 +196,10 @@ void kernel_model_close(struct kernel_model *k) {
         fill_gap(k, launch->blocks);
     double atomics =
         far_busiest_atomics(&k->far) * (double)launch->blocks / (double)MAX(launch->blocks_run, 1);
+    double turns = 0;
+    for (size_t i = 0; i < k->load_count; i++)
+        turns += k->versions[0].loads[i].busy[BOUND_ATOMICS];
     for (struct version *v = k->versions; v < k->versions + k->version_count; v++) {
-        double turns = 0;
-        for (size_t i = 0; i < k->load_count; i++)
-            turns += v->loads[i].busy[BOUND_ATOMICS];
         for (struct load *load = v->loads; load < v->loads + k->load_count; load++) {
             load->alone = MAX(load->alone, 1); /* a block after a fault never ran */
             load->busy[BOUND_ATOMICS] *= turns > 0 ? atomics / turns : 0;

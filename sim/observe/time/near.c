@@ -1,10 +1,10 @@
 #include "observe/time/near.h"
 
-enum { TABLE_BITS = 15, EPOCHS = 1 << 19, BANKS = 32, WORDS_PER_SECTOR = SECTOR_BYTES / 4 };
+enum { TABLE_BITS = 15, EPOCHS = 1 << 14, BANKS = 32, WORDS_PER_SECTOR = SECTOR_BYTES / 4 };
 
 /* A line that the block has used, from its trip `first` to its trip `last`. */
 struct cached_line {
-    uint64_t line : 41, sectors : 4, epoch : 19;
+    uint64_t line : 41, sectors : 4, warp : 5, epoch : 14; /* the warp that fetched it */
     uint32_t first, last;
 };
 
@@ -162,17 +162,20 @@ static const struct shape *shape_of(struct near *n, const struct request *r,
 }
 
 static inline void send(struct near *n, struct touch touch, bool is_awaited) {
+    touch.batch = n->batch;
     touch.starts_trip = is_awaited && !n->trip_has_missed;
     n->trip_has_missed |= is_awaited;
     n->touches.at[n->touches.count++] = touch;
 }
 
 /* Finds the line's record, and whether the caches have lost the line since it was last used. */
-static struct cached_line *recall(struct near *n, struct touch *touch, uint32_t trip) {
+static struct cached_line *recall(struct near *n, struct touch *touch, uint32_t warp) {
+    uint32_t trip = n->trips[warp];
     uint64_t line = touch->line, scrambled = (line >> TABLE_BITS) * 0x9e3779b1u;
     struct cached_line *known = &n->lines[(line + (line >> 7) + scrambled) % (1 << TABLE_BITS)];
     if (known->line != line || known->epoch != n->epoch) {
-        *known = (struct cached_line){.line = line, .epoch = n->epoch, .first = trip, .last = trip};
+        *known = (struct cached_line){
+            .line = line, .warp = warp, .epoch = n->epoch, .first = trip, .last = trip};
         n->new_lines[touch->kind]++, n->trip_lines[touch->kind]++;
         return known;
     }
@@ -196,7 +199,7 @@ static struct cached_line *recall(struct near *n, struct touch *touch, uint32_t 
 /* Returns whether the warp must wait for the second cache. */
 static bool load_or_store(struct near *n, const struct request *r, const struct shape *shape) {
     uint64_t base = (r->object.base + r->first) / LINE_BYTES;
-    uint32_t trip = n->trips[r->step->warp->number];
+    uint32_t warp = r->step->warp->number;
     uint32_t loaded = 0, missed = 0;
     bool waits = false, bypasses = r->step->in->flags & (F_STRONG | F_VOLATILE);
     for (const struct line_use *use = shape->lines; use < shape->lines + shape->line_count; use++) {
@@ -204,12 +207,12 @@ static bool load_or_store(struct near *n, const struct request *r, const struct 
         struct touch touch = {.line = base + (uint64_t)use->line,
                               .kind = r->writes ? TOUCH_STORE : TOUCH_LOAD,
                               .amount = MIN(use->bytes, LINE_BYTES)};
-        struct cached_line *known = recall(n, &touch, trip);
+        struct cached_line *known = recall(n, &touch, warp);
         touch.evicted |= bypasses;
         touch.sectors = r->writes || touch.evicted ? sectors : sectors & ~known->sectors;
         if (r->reads) {
             /* What another warp fetches on the same trip has not arrived yet. */
-            waits |= touch.sectors || known->first == trip;
+            waits |= touch.sectors || (known->first == n->trips[warp] && known->warp != warp);
             known->sectors |= sectors;
             loaded += count_of(sectors), missed += count_of(touch.sectors);
         }
@@ -238,9 +241,13 @@ static void update(struct near *n, const struct request *r, const struct shape *
                 ++lanes[word] > turns[word / WORDS_PER_SECTOR])
                 turns[word / WORDS_PER_SECTOR] = lanes[word];
         }
+        struct touch seen = {.line = r->object.base / LINE_BYTES + line, .kind = TOUCH_STORE};
+        struct cached_line *known = recall(n, &seen, r->step->warp->number);
+        n->outflow.atomic_sectors += count_of(sectors & ~known->sectors);
+        known->sectors |= sectors;
         uint32_t all = turns[0] + turns[1] + turns[2] + turns[3];
         send(n,
-             (struct touch){.line = r->object.base / LINE_BYTES + line,
+             (struct touch){.line = seen.line,
                             .sectors = sectors,
                             .kind = is_float(in->type) ? TOUCH_REAL_ATOMIC : TOUCH_ATOMIC,
                             .amount = MAX(all, count_of(sectors))},
@@ -292,6 +299,8 @@ static struct need shared_need(const struct figures *f, const struct request *r,
                         BOUND_L1,
                         {(float)(shape->passes * each), (float)f->shared_latency, false},
                         {(float)(shape->fewest_passes * each), (float)f->shared_latency, false}};
+    if (!is_atomic) /* a conflict holds the unit for one pass, and its warp for two */
+        need.as_is.latency += need.as_is.busy - need.mended.busy;
     if (retries) {
         need.as_is.latency = (float)(shape->passes * (f->shared_retry_latency - each));
         need.mended.latency = (float)f->shared_retry_latency;
@@ -306,9 +315,11 @@ static struct need local_need(struct near *n, const struct request *r, const str
     const struct figures *f = n->f;
     double sectors =
         MIN(shape->passes * SECTORS_PER_LINE, shape->fewest_passes * count_lanes(r->mask));
-    double missed = n->crowd->local_miss_share;
+    double missed = n->crowd->local_l1_misses;
     *(r->writes ? &n->outflow.local_stored : &n->outflow.local_loaded) +=
         r->writes ? sectors : missed * sectors;
+    *(r->writes ? &n->outflow.local_stores : &n->outflow.local_loads) +=
+        (r->writes ? 1 : missed) * shape->passes;
     uint32_t passes = MAX(shape->fewest_passes, shape->passes / (uint32_t)f->l1_lines_per_pass);
     double latency = missed * f->l2_latency + (1 - missed) * (f->l1_latency - 2 * f->plain_latency);
     return (struct need){0,

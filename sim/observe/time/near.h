@@ -22,7 +22,8 @@ enum touch_kind { TOUCH_LOAD, TOUCH_STORE, TOUCH_ATOMIC, TOUCH_REAL_ATOMIC };
 struct touch {
     uint64_t line : 41, sectors : 4, kind : 2;
     uint64_t amount : 8;      /* the bytes stored, or an atomic's turns */
-    uint64_t starts_trip : 1; /* the first of the loads that a warp has in flight together */
+    uint64_t starts_trip : 1; /* the first that is waited for in a run of a piece */
+    uint64_t batch : 3;       /* of the loads in that run */
     uint64_t evicted : 1;     /* this block had it in the first cache, and lost it */
     uint64_t long_gone : 1;   /* and so long ago that the second has lost it too */
 };
@@ -36,6 +37,8 @@ struct outflow {
     double sectors_loaded, sectors_missed;
     double fewest_loaded, fewest_stored; /* sectors, if lanes took neighbouring values */
     double local_loaded, local_stored;   /* sectors */
+    double local_loads, local_stores;    /* the lines that those were in */
+    double atomic_sectors;               /* distinct ones */
     double host_bytes, peer_bytes;
 };
 
@@ -44,7 +47,7 @@ struct crowd {
     double warps;           /* on its multiprocessor */
     double multiprocessors; /* in use */
     double l1_lines, l2_lines;
-    double local_miss_share;
+    double local_l1_misses, local_l2_misses; /* shares */
 };
 
 struct near {
@@ -56,6 +59,7 @@ struct near {
     /* Warps are run one after another, but on a card they go in step. So a line's age is counted in
      * trips, which each warp numbers alike. */
     uint32_t trips[MAX_BLOCK_THREADS / LANES];
+    uint8_t batch; /* of the next request */
     bool on_trip, trip_has_missed, has_stored;
     double trips_made;
     /* By touch_kind: lines that the block had not used before, and not on the same trip. */

@@ -56,8 +56,10 @@ static inline const struct price *price_of(const struct pace *pace, const struct
     return need->cause == pace->without ? &need->mended : &need->as_is;
 }
 
+/* The tune has counted its first pass. */
 static inline void pace_request(struct pace *pace, uint32_t warp, const struct need *need) {
-    pace->warps[warp].busy[need->unit] += price_of(pace, need)->busy;
+    pace->warps[warp].busy[need->unit] +=
+        price_of(pace, need)->busy - (need->unit == BOUND_L1) * pace->f->pass_interval;
 }
 
 #endif

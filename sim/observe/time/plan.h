@@ -7,6 +7,7 @@
 
 /* A loop that the assembler unrolls does this many turns at once. */
 enum { COPIES = 4 };
+enum { BATCHES = 8 };
 
 /* An access instruction. Each has a slot for what a request turned out to need, and for when its
  * value arrives; in an unrolled loop, one for each copy. */
@@ -42,6 +43,7 @@ struct plan {
     uint32_t *piece_of; /* by instruction */
     VEC(struct piece) pieces;
     VEC(struct beat) beats;
+    uint8_t *batches; /* by slot: the loads of a piece that are in flight together share a number */
     uint32_t slots;
     uint8_t *shows; /* by instruction: a bit for CAUSE_DOUBLE or CAUSE_SLOW_MATH, if it is a sign of
                        it */

@@ -167,6 +167,7 @@ struct plan *plan_new(const struct program *p, const struct card *card, enum cau
     plan->sites = xcalloc(count, sizeof *plan->sites);
     plan->piece_of = xcalloc(count, sizeof *plan->piece_of);
     plan->shows = xcalloc(count, sizeof *plan->shows);
+    plan->batches = xcalloc(count, COPIES);
     struct cost *as_is = xcalloc(count, sizeof *as_is);
     struct cutter cutter = {.code = p->as_written.at,
                             .costs = as_is,
@@ -194,5 +195,6 @@ struct plan *plan_new(const struct program *p, const struct card *card, enum cau
 void plan_free(struct plan *plan) {
     RELEASE(plan->pieces);
     RELEASE(plan->beats);
-    free(plan->costs), free(plan->sites), free(plan->piece_of), free(plan->shows), free(plan);
+    free(plan->costs), free(plan->sites), free(plan->piece_of), free(plan->shows),
+        free(plan->batches), free(plan);
 }

@@ -1,9 +1,12 @@
 #include "observe/time/streams.h"
 
+/* Events belong to no engine, and pass on what they follow. */
+enum engine { NO_ENGINE, KERNELS, UPLOADS, DOWNLOADS, ENGINES };
+
 /* When all work up to a number is over, and when a host that waits for it wakes. */
 struct ending {
     uint64_t number;
-    double over, seen;
+    double over[ENGINES], seen; /* the first as each kind of engine learns of it */
 };
 
 static struct ending ending_in(const endings *list, uint64_t number) {
@@ -19,7 +22,23 @@ static struct ending ending_in(const endings *list, uint64_t number) {
 }
 
 static struct ending later(struct ending a, struct ending b) {
-    return (struct ending){MAX(a.number, b.number), MAX(a.over, b.over), MAX(a.seen, b.seen)};
+    for (int i = 0; i < ENGINES; i++)
+        a.over[i] = MAX(a.over[i], b.over[i]);
+    a.number = MAX(a.number, b.number), a.seen = MAX(a.seen, b.seen);
+    return a;
+}
+
+/* The device that holds an address, or -1 for the host. */
+static int holder_of(const struct allocation *a) {
+    return a && a->residence >= IN_MANAGED ? a->device : -1;
+}
+
+static enum engine engine_of(const struct sim *sim, const struct work *work) {
+    if (work->kind != WORK_COPY)
+        return work->kind == WORK_LAUNCH || work->kind == WORK_FILL ? KERNELS : NO_ENGINE;
+    int to = holder_of(memory_near(&sim->memory, work->transfer.to));
+    int from = holder_of(memory_near(&sim->memory, work->transfer.from));
+    return to == from ? KERNELS : from < 0 ? UPLOADS : DOWNLOADS;
 }
 
 static struct ending ending_of(const struct streams *s, const struct map *clock) {
@@ -39,11 +58,16 @@ static void append(endings *list, struct ending ending) {
     PUSH(*list, ending);
 }
 
-static struct span note(struct streams *s, const struct work *work, struct span span,
-                        double wake_ns) {
+static struct span note(struct streams *s, const struct sim *sim, const struct work *work,
+                        struct span span, double wake_ns) {
     const struct stream *stream = work->moment.stream;
     struct device_time *device = &s->devices[stream->device];
-    struct ending ending = {work->moment.number, span.end, span.end + 1e-9 * wake_ns};
+    struct ending ending = {.number = work->moment.number, .seen = span.end + 1e-9 * wake_ns};
+    enum engine engine = engine_of(sim, work);
+    for (enum engine other = NO_ENGINE; other < ENGINES; other++)
+        ending.over[other] =
+            span.end +
+            (engine && other && other != engine ? 1e-9 * sim->card.figures.handoff_ns : 0);
     uint64_t *own = map_at(&s->by_stream, (uintptr_t)stream);
     if (!*own)
         *own = (uintptr_t)xcalloc(1, sizeof(endings));
@@ -57,7 +81,7 @@ static struct span note(struct streams *s, const struct work *work, struct span 
 
 static double earliest_for(const struct streams *s, const struct sim *sim,
                            const struct work *work) {
-    double after = ending_of(s, work->clock).over;
+    double after = ending_of(s, work->clock).over[engine_of(sim, work)];
     return MAX(sim->host_seconds, after) + work->delay;
 }
 
@@ -74,7 +98,7 @@ struct span streams_launch(struct streams *s, const struct sim *sim, const struc
                            double seconds, double share) {
     const struct figures *f = &sim->card.figures;
     struct pool *pool = &s->devices[work->moment.stream->device].multiprocessors;
-    return note(s, work,
+    return note(s, sim, work,
                 book(pool, sim, earliest_for(s, sim, work), f->launch_ns,
                      seconds - 1e-9 * f->launch_ns, share),
                 f->wake_ns);
@@ -93,11 +117,6 @@ static struct span over_link(struct device_time *device, const struct sim *sim, 
     if (end > span.end)
         span.end = pool_book(engine, sim->host_seconds, span.end, end - span.end, 1).end;
     return span;
-}
-
-/* The device that holds an address, or -1 for the host. */
-static int holder_of(const struct allocation *a) {
-    return a && a->residence >= IN_MANAGED ? a->device : -1;
 }
 
 static struct span between_devices(struct streams *s, const struct sim *sim, double earliest,
@@ -150,11 +169,11 @@ struct span streams_other(struct streams *s, struct sim *sim, const struct work 
     const struct figures *f = &sim->card.figures;
     double earliest = earliest_for(s, sim, work);
     if (work->kind == WORK_COPY || work->kind == WORK_FILL)
-        return note(s, work, transfer(s, sim, work, earliest), f->copy_wake_ns);
+        return note(s, sim, work, transfer(s, sim, work, earliest), f->copy_wake_ns);
     double ns = work->kind == WORK_EVENT  ? f->event_ns
                 : work->kind == WORK_HOST ? 2 * f->wake_ns
                                           : 0;
-    return note(s, work, (struct span){earliest, earliest + 1e-9 * ns}, f->wake_ns);
+    return note(s, sim, work, (struct span){earliest, earliest + 1e-9 * ns}, f->wake_ns);
 }
 
 double streams_seen(const struct streams *s, const struct map *clock, int device) {

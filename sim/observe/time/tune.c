@@ -1,7 +1,7 @@
 #include "observe/time/tune.h"
 
-/* Of a thread's registers, about this many hold something other than loads in flight. */
-enum { OTHER_REGISTERS = 14, FEWEST_IN_FLIGHT = 6, MAX_BEFORE = MAX_SOURCES + 4 };
+/* About this many registers hold what a piece does not touch. */
+enum { OTHER_REGISTERS = 3, MAX_BEFORE = MAX_SOURCES + 3 };
 
 /* One instruction of one copy of a piece. Nodes and slots are counted from 1 here, and 0 is none.
  */
@@ -10,9 +10,10 @@ struct node {
     struct cost cost;
     uint32_t before[MAX_BEFORE], before_count;
     uint32_t waits[MAX_SOURCES + 1], wait_count; /* the values of loads that it uses */
-    uint32_t request, value, words;              /* of a load */
-    uint32_t first_user;
-    double height, ready; /* the longest chain that it starts, and when its result is there */
+    uint32_t request, value;                     /* of a load */
+    uint32_t source_count;                       /* the first of `before`, whose results it uses */
+    uint32_t words, users; /* the registers of its result, and who has yet to read them */
+    double height, ready;  /* the longest chain that it starts, and when its result is there */
     bool issued;
 };
 
@@ -20,15 +21,14 @@ struct writer {
     struct plan *plan;
     const struct facts *facts;
     const struct figures *f;
-    uint32_t words_in_flight;
     uint32_t *loaded; /* by register: the slot of the load that it comes from, anywhere */
     struct holder {
         uint32_t tune, node, value;
     } * holders; /* by register, within the tune in hand */
     uint32_t tune;
     VEC(struct node) nodes;
-    VEC(uint32_t) stores, loads;
-    uint32_t loads_retired, words;
+    VEC(uint32_t) stores;
+    uint32_t words; /* the registers in use */
 };
 
 static struct node *node_at(const struct writer *w, uint32_t number) {
@@ -45,14 +45,25 @@ static struct holder holder_of(const struct writer *w, operand o) {
                                               : (struct holder){.value = w->loaded[number]};
 }
 
-static void add_source(struct writer *w, struct node *node, uint32_t number, operand o) {
+/* Predicates, and values that all lanes share, have registers of other kinds. */
+static uint32_t words_of(const struct writer *w, operand o) {
+    const struct inst *from = is_register(o) ? fact_of(w->facts, o)->definition : NULL;
+    if (!from || from->op == OP_SETP || from->type == TY_PRED)
+        return 0;
+    bool is_fetched = from->op == OP_LD && is_real_access(w->facts, from);
+    return varies(w->facts, o) || is_fetched || is_float(from->type) ? 1 + !!(o & IS_WIDE) : 0;
+}
+
+static void add_source(struct writer *w, struct node *node, operand o) {
     if (!is_register(o))
         return;
-    struct holder holder = holder_of(w, o);
+    struct holder holder = holder_of(w, o), *kept = &w->holders[register_number(o)];
     if (holder.node) {
         node->before[node->before_count++] = holder.node;
-        if (!node_at(w, holder.node)->first_user)
-            node_at(w, holder.node)->first_user = number;
+        node_at(w, holder.node)->users++;
+    } else if (kept->tune != w->tune) { /* it comes from outside, and stays */
+        *kept = (struct holder){w->tune, 0, holder.value};
+        w->words += words_of(w, o);
     }
     if (holder.value && !is_renaming(w->facts, node->in))
         node->waits[node->wait_count++] = holder.value;
@@ -78,18 +89,6 @@ static void order_access(struct writer *w, struct node *node, uint32_t number) {
     }
     if (!is_plain_load)
         PUSH(w->stores, number);
-    if (!node->request)
-        return;
-    uint32_t frees_room = 0;
-    for (w->words += node->words;
-         w->words > w->words_in_flight && w->loads_retired < w->loads.count;) {
-        const struct node *old = node_at(w, w->loads.at[w->loads_retired++]);
-        w->words -= old->words;
-        frees_room = old->first_user && old->first_user < number ? old->first_user : frees_room;
-    }
-    if (frees_room)
-        node->before[node->before_count++] = frees_room;
-    PUSH(w->loads, number);
 }
 
 /* All but the last copy of an unrolled loop lose their counting, test and branch. */
@@ -107,16 +106,18 @@ static void add_node(struct writer *w, uint32_t pc, uint32_t copy, uint32_t copi
     uint32_t number = (uint32_t)w->nodes.count + 1;
     if (copy + 1 < copies && is_loop_overhead(in, last))
         node.cost = (struct cost){0};
-    add_source(w, &node, number, in->guard);
+    add_source(w, &node, in->guard);
     for (unsigned i = 0; i < in->sources; i++)
-        add_source(w, &node, number, in->src[i]);
+        add_source(w, &node, in->src[i]);
+    node.source_count = node.before_count;
+    for (unsigned i = 0; i < in->results; i++)
+        node.words += words_of(w, in->dst[i]);
     uint32_t value = 0;
     if (is_load(w->facts, in)) {
         /* The last copy's values are where the code after the loop looks for them. */
         value = 1 + site->slot + (copy + 1) % copies;
         node.request = site->bytes ? 1 + site->slot + copy : 0;
         node.value = value;
-        node.words = (site->bytes + 3) / 4;
         for (uint32_t i = number - 1; !site->bytes && i; i--) {
             if (node_at(w, i)->request && node_at(w, i)->value == value) {
                 node.before[node.before_count++] = i; /* the load that it is merged into */
@@ -156,6 +157,23 @@ static double sources_ready(const struct writer *w, const struct node *node) {
     return ready;
 }
 
+/* The registers that issuing a node frees. With `commit`, it is issued. */
+static uint32_t words_freed(struct writer *w, const struct node *node, bool commit) {
+    uint32_t freed = 0;
+    for (uint32_t i = 0; i < node->source_count; i++)
+        freed += --node_at(w, node->before[i])->users ? 0 : node_at(w, node->before[i])->words;
+    for (uint32_t i = 0; !commit && i < node->source_count; i++)
+        node_at(w, node->before[i])->users++;
+    return freed;
+}
+
+/* Moving an instruction ahead takes a register for its result, unless it frees one. */
+static bool has_room(struct writer *w, const struct node *node) {
+    uint32_t taken = node->users ? node->words : 0;
+    return w->words + taken <= w->facts->program->assembled.registers ||
+           taken <= words_freed(w, node, false);
+}
+
 /* Fills `order` with the nodes' indices. The piece's last instruction stays last. */
 static void choose_order(struct writer *w, uint32_t *order) {
     size_t count = w->nodes.count, oldest = 0;
@@ -175,9 +193,11 @@ static void choose_order(struct writer *w, uint32_t *order) {
         for (struct node *node = best + 1; node < w->nodes.at + count - 1; node++) {
             double ready = node->issued ? -1 : sources_ready(w, node), start = MAX(now, ready);
             if (ready >= 0 &&
-                (start < best_start || (start == best_start && node->height > best->height)))
+                (start < best_start || (start == best_start && node->height > best->height)) &&
+                has_room(w, node))
                 best = node, best_start = start;
         }
+        w->words += (best->users ? best->words : 0) - words_freed(w, best, true);
         best->issued = true;
         best->ready = best_start + planned_latency(w, best);
         now = best_start + best->cost.issue;
@@ -195,7 +215,8 @@ static void add_beat(struct writer *w, double *since, double now, struct beat be
 static struct tune play(struct writer *w, const uint32_t *order) {
     struct tune tune = {.first_beat = (uint32_t)w->plan->beats.count};
     double now = 0, since = 0, unit_free[UNITS] = {0};
-    struct map awaited = {0};
+    struct map awaited = {0}, in_flight = {0}; /* by value */
+    uint8_t batch = 0;
     for (size_t i = 0; i < w->nodes.count; i++) {
         struct node *node = &w->nodes.at[order[i]];
         const struct cost *cost = &node->cost;
@@ -203,6 +224,12 @@ static struct tune play(struct writer *w, const uint32_t *order) {
         for (uint32_t k = 0; k < node->wait_count; k++)
             if (!(*map_at(&awaited, node->waits[k]))++)
                 add_beat(w, &since, now, (struct beat){.waits = true, .value = node->waits[k] - 1});
+        for (uint32_t k = 0; k < node->wait_count; k++) {
+            if (map_get(&in_flight, node->waits[k])) {
+                map_clear(&in_flight);
+                batch++;
+            }
+        }
         if (cost->issue <= 0) {
             node->ready = ready;
             continue;
@@ -214,6 +241,8 @@ static struct tune play(struct writer *w, const uint32_t *order) {
             add_beat(w, &since, now,
                      (struct beat){.request = node->request - 1, .value = node->value - 1});
             *map_at(&awaited, node->value) = 0;
+            *map_at(&in_flight, node->value) = node->in->space <= SPACE_GLOBAL;
+            w->plan->batches[node->request - 1] = batch % BATCHES;
         }
         node->ready = now + cost->latency;
         unit_free[cost->unit] = now + cost->busy;
@@ -221,7 +250,7 @@ static struct tune play(struct writer *w, const uint32_t *order) {
         tune.busy[BOUND_ISSUE] += cost->issue;
         tune.busy[cost->unit] += cost->busy;
     }
-    map_free(&awaited);
+    map_free(&awaited), map_free(&in_flight);
     tune.tail = (float)(now - since);
     tune.end_beat = (uint32_t)w->plan->beats.count;
     return tune;
@@ -230,7 +259,8 @@ static struct tune play(struct writer *w, const uint32_t *order) {
 static struct tune write_tune(struct writer *w, const struct piece *piece, uint32_t copies) {
     const struct inst *last = &w->facts->program->as_written.at[piece->end - 1];
     w->tune++;
-    w->nodes.count = w->stores.count = w->loads.count = w->loads_retired = w->words = 0;
+    w->nodes.count = w->stores.count = 0;
+    w->words = OTHER_REGISTERS;
     for (uint32_t copy = 0; copy < copies; copy++)
         for (uint32_t pc = piece->first; pc < piece->end; pc++)
             add_node(w, pc, copy, copies, last);
@@ -256,12 +286,9 @@ static void find_loaded(struct writer *w) {
 
 void tunes_write(struct plan *plan, size_t first_piece, const struct facts *facts,
                  const struct routine *routine, const struct figures *figures) {
-    uint32_t registers = facts->program->assembled.registers;
     struct writer w = {.plan = plan,
                        .facts = facts,
                        .f = figures,
-                       .words_in_flight =
-                           MAX(registers, OTHER_REGISTERS + FEWEST_IN_FLIGHT) - OTHER_REGISTERS,
                        .loaded = xcalloc(routine->registers, sizeof *w.loaded),
                        .holders = xcalloc(routine->registers, sizeof *w.holders)};
     find_loaded(&w);
@@ -273,6 +300,5 @@ void tunes_write(struct plan *plan, size_t first_piece, const struct facts *fact
     }
     RELEASE(w.nodes);
     RELEASE(w.stores);
-    RELEASE(w.loads);
     free(w.loaded), free(w.holders);
 }

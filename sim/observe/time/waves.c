@@ -37,9 +37,10 @@ static double stretch_of(const double *own, const double *card, double blocks,
     double waiting = raised(1 + raised(memory, memory_knee), knee / memory_knee);
     double units = raised(largest(own, 0, BOUND_L1), knee) +
                    raised(MAX(own[BOUND_L1], own[BOUND_CONTROL]), knee);
-    return raised(waiting + units * (1 - raised(blocks, -knee)) +
-                      raised(MAX(own[BOUND_BLOCKS], card[BOUND_ATOMICS]), knee),
-                  1 / knee);
+    double stretch =
+        raised(waiting + units * (1 - raised(blocks, -knee)) + raised(card[BOUND_ATOMICS], knee),
+               1 / knee);
+    return MAX(stretch, own[BOUND_BLOCKS]); /* blocks are handed out at a steady pace */
 }
 
 static void add_use(struct card_state *c, struct multiprocessor *m, const struct load *load,
