@@ -104,6 +104,19 @@ static void compare_lanes(const struct waiting *m, const struct step *s) {
     }
 }
 
+/* Those of `lanes` with a member that waits at another __syncwarp, as its other mask shows. */
+static uint32_t lanes_too_early(const struct waiting *m, uint32_t lanes) {
+    uint32_t early = 0;
+    for (uint32_t left = lanes, alike; left; left &= ~alike) {
+        uint32_t members = m->members[first_lane(left)];
+        alike = 0;
+        for (uint32_t lane = 0; lane < LANES; lane++)
+            alike |= (uint32_t)(m->members[lane] == members) << lane;
+        early |= members & m->lanes & ~alike ? alike : 0;
+    }
+    return early;
+}
+
 static uint32_t ready_lanes(const struct waiting *m, const struct step *s, bool force) {
     uint32_t away = s->warp->alive & ~m->by_op[s->in->op - OP_SHFL], ready = s->mask, strangers = 0;
     if (s->in->flags & F_ALIGNED) /* a matrix instruction needs all 32 lanes in this very place */
@@ -121,7 +134,9 @@ static uint32_t ready_lanes(const struct waiting *m, const struct step *s, bool 
         uint32_t lane = first_lane(s->mask & ~ready);
         ANNOUNCE(audience, bad_members, s, lane, m->members[lane], m->members[lane] & away);
     }
-    return force ? s->mask : ready;
+    if (force)
+        return s->mask;
+    return s->in->op == OP_SYNCWARP ? ready & ~lanes_too_early(m, ready) : ready;
 }
 
 static struct step step_of(struct warp *warp, const struct path *path) {

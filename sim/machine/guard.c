@@ -29,12 +29,20 @@ static int protection(struct guarded_page page) {
     return page.users[true] ? PROT_NONE : page.users[false] ? PROT_READ : PROT_READ | PROT_WRITE;
 }
 
+/* Registered memory need not start on a page. */
+static uint64_t page_of(const struct allocation *a, uint64_t offset) {
+    return (a->base % page_bytes() + offset) / page_bytes();
+}
+
+static void *page_start(const struct allocation *a, uint64_t page) {
+    return (void *)(a->base - a->base % page_bytes() + page * page_bytes());
+}
+
 static void protect(const struct allocation *a, uint64_t page, uint64_t end_page) {
     for (uint64_t next = page; page < end_page; page = next) {
         while (next < end_page && protection(a->pages[next]) == protection(a->pages[page]))
             next++;
-        mprotect((void *)(a->base + page * page_bytes()), (next - page) * page_bytes(),
-                 protection(a->pages[page]));
+        mprotect(page_start(a, page), (next - page) * page_bytes(), protection(a->pages[page]));
     }
 }
 
@@ -49,10 +57,17 @@ static void count_guard(const struct guard *guard, int change) {
 
 void guard_add(struct guards *all, struct allocation *a, uint64_t start, uint64_t end, bool writes,
                struct moment until) {
-    if (a->residence == IN_DEVICE || (uintptr_t)a->data == a->base || start == end)
+    bool is_registered = a->origin == FROM_REGISTER;
+    if (a->residence == IN_DEVICE || ((uintptr_t)a->data == a->base && !is_registered) ||
+        start == end)
+        return;
+    /* Other things share registered memory's pages, so only those wholly in flight are guarded. */
+    uint64_t first_page = page_of(a, is_registered ? start + page_bytes() - 1 : start);
+    uint64_t end_page = is_registered ? page_of(a, MIN(end, a->bytes)) : page_of(a, end - 1) + 1;
+    if (first_page >= end_page)
         return;
     if (!a->pages)
-        a->pages = xcalloc(a->bytes / page_bytes() + 1, sizeof *a->pages);
+        a->pages = xcalloc(page_of(a, a->bytes) + 1, sizeof *a->pages);
     struct stream *stream = until.stream;
     if (!stream->guards) {
         stream->guards = xcalloc(1, sizeof *stream->guards);
@@ -64,8 +79,7 @@ void guard_add(struct guards *all, struct allocation *a, uint64_t start, uint64_
         PUSH(all->busy_queues, queue);
     queue->listed = true;
     PUSH(queue->guards,
-         (struct guard){a, (uint32_t)(start / page_bytes()),
-                        (uint32_t)((end - 1) / page_bytes() + 1), until.number, writes});
+         (struct guard){a, (uint32_t)first_page, (uint32_t)end_page, until.number, writes});
     count_guard(&LAST(queue->guards), 1);
 }
 
@@ -108,6 +122,17 @@ void guards_end(struct guards *all) {
     RELEASE(all->busy_queues);
 }
 
+void guard_registered(const struct allocation *a, bool on) {
+    if (a->origin != FROM_REGISTER || !a->pages)
+        return;
+    uint64_t first_page = page_of(a, page_bytes() - 1), end_page = page_of(a, a->bytes);
+    if (on)
+        protect(a, first_page, end_page);
+    else
+        mprotect(page_start(a, first_page), (end_page - first_page) * page_bytes(),
+                 PROT_READ | PROT_WRITE);
+}
+
 void guard_open(uint64_t address) {
     mprotect((void *)(address - address % page_bytes()), page_bytes(), PROT_READ | PROT_WRITE);
 }
@@ -115,5 +140,5 @@ void guard_open(uint64_t address) {
 void guard_close(const struct memory *memory, uint64_t address) {
     const struct allocation *a = memory_near(memory, address);
     if (a && a->pages)
-        protect(a, (address - a->base) / page_bytes(), (address - a->base) / page_bytes() + 1);
+        protect(a, page_of(a, address - a->base), page_of(a, address - a->base) + 1);
 }

@@ -17,6 +17,9 @@ void guard_add(struct guards *guards, struct allocation *a, uint64_t start, uint
 void guards_lift(struct guards *guards, const struct timeline *timeline, const struct map *clock);
 void guards_end(struct guards *guards);
 
+/* The simulator has no view of its own of registered memory, so its guards are off while work runs.
+ */
+void guard_registered(const struct allocation *a, bool on);
 /* Opens the page at an address, and gives it back the protection that it should have. */
 void guard_open(uint64_t address);
 void guard_close(const struct memory *memory, uint64_t address);

@@ -212,6 +212,7 @@ static void work_done(const struct own *own, const struct work *work, const stru
 }
 
 static void freed(const struct own *own, struct allocation *a) {
+    guard_registered(a, false);
     struct past **latest = a->notes[own->slot];
     for (size_t c = 0; latest && c < chunks_in(a->bytes); c++) {
         for (struct past *past = latest[c], *next; past; past = next) {

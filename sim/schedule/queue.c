@@ -33,7 +33,7 @@ static bool is_held_up(const struct sim *sim, const struct map *clock,
     return false;
 }
 
-static void run(struct sim *sim, struct work *work) {
+static void run_unguarded(struct sim *sim, struct work *work) {
     if (work->kind == WORK_LAUNCH) {
         launch_run(sim, work);
         return;
@@ -49,6 +49,14 @@ static void run(struct sim *sim, struct work *work) {
             work->event->seconds = is_timed(&sim->card) ? work->span.end : seconds_now();
         event_release(work->event);
     }
+}
+
+static void run(struct sim *sim, struct work *work) {
+    EACH (a, sim->memory.registered)
+        guard_registered(*a, false);
+    run_unguarded(sim, work);
+    EACH (a, sim->memory.registered)
+        guard_registered(*a, true);
 }
 
 static void keep_waiting(struct sim *sim, const struct work *work) {

@@ -101,7 +101,8 @@ static void visit_cell(const struct visit *v, uint64_t *write, size_t stride) {
         [READ] = 1 << ATOMIC_WRITE, [WRITE] = 15, [ATOMIC_READ] = 0, [ATOMIC_WRITE] = 1 << READ};
     enum access kind = KIND_OF(v->stamp);
     uint64_t *first = write + stride, *second = first + stride;
-    bool first_precedes = plainly_precedes(v, *first);
+    bool first_precedes =
+        plainly_precedes(v, *first) || (v->warp_has_synced && precedes(v, *first));
     if (!plainly_precedes(v, *write))
         examine(v, *write);
     if (!first_precedes && (clashes[kind] >> KIND_OF(*first) & 1))
@@ -112,7 +113,9 @@ static void visit_cell(const struct visit *v, uint64_t *write, size_t stride) {
         *write = v->stamp;
         *first = *second = 0;
     } else {
-        *(replaces_first(*first, *second, v->stamp, first_precedes) ? first : second) = v->stamp;
+        bool first_is_over = !v->settled_from && *first < v->settled_until; /* for every thread */
+        bool to_first = first_is_over || replaces_first(*first, *second, v->stamp, first_precedes);
+        *(to_first ? first : second) = v->stamp;
     }
 }
 
@@ -156,6 +159,7 @@ struct visit visit_begin(const struct block_order *order, const struct request *
     uint64_t line = r->step->in->line <= MAX_LINE ? r->step->in->line : 0;
     return (struct visit){.request = r,
                           .order = order,
+                          .warp_has_synced = order_has_synced(order, warp),
                           .common = time << TIME_AT | line << LINE_AT |
                                     warp->first_thread << THREAD_AT | kind_of(order, r),
                           .settled_from = own_cells ? 0 : order->running_since << TIME_AT,
@@ -167,9 +171,11 @@ void visit_cells(struct visit *v, struct cells *cells, struct run run) {
     uint32_t at = run.start % CHUNK_BYTES, lane = run.lane, count = run.count;
     uint32_t bytes = v->request->bytes, word_mask = (1u << MIN(bytes, 4)) - 1;
     v->stamp = v->common | lane << THREAD_AT | word_mask << BYTES_AT;
-    if (!cells->bytes && (cells->times_packed || (bytes < 4 && v->request->writes)))
+    if (!cells->bytes &&
+        (cells->times_packed || (bytes < 4 && (v->request->writes || !v->open_cells))))
         cells_open(cells, v->open_cells);
-    if (count >= WORTH_VECTORS && bytes >= 4 && !cells->bytes && KIND_OF(v->stamp) <= WRITE &&
+    if (count >= WORTH_VECTORS && bytes >= 4 && !cells->bytes && !v->warp_has_synced &&
+        KIND_OF(v->stamp) <= WRITE &&
         visit_run(v, cells, at / 4, MIN(count * bytes, CHUNK_BYTES - at) / 4, bytes / 8))
         return;
     for (v->lane = lane; v->lane < lane + count; v->lane++, at += bytes) {

@@ -11,6 +11,7 @@ struct visit {
     const struct block_order *order;
     struct open_cells *open_cells; /* NULL in shared memory, which is small */
     uint32_t lane;
+    bool warp_has_synced; /* since the last barrier; then a read may retire one of another lane */
     uint64_t common, stamp;
     /* Stamps in [settled_from, settled_until) are this block's, from before its last barrier. */
     uint64_t settled_from, settled_until;

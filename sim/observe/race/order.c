@@ -1,7 +1,7 @@
 #include "observe/race/order.h"
 
 struct warp_order {
-    uint64_t all_synced, shuffled;
+    uint64_t all_synced, any_synced, shuffled;
     uint64_t synced[LANES][LANES];
     uint64_t sees_until[LANES]; /* the lane sees all that was fenced before this time */
     uint32_t fenced;
@@ -69,25 +69,46 @@ void order_barrier(struct block_order *b, const struct block *block) {
             b->sees_until = MAX(b->sees_until, b->warps[i]->sees_until[lane]);
 }
 
-void order_lanes_met(struct block_order *b, const struct meeting *m) {
-    const struct warp *warp = m->step->warp;
-    const uint32_t lanes = m->step->mask, *members = m->members;
-    struct warp_order *state = state_of(b, warp);
-    uint64_t now = ++b->order->now, sees_until = 0;
-    if (m->step->in->op != OP_SYNCWARP)
-        state->shuffled = now;
-    else if (!(warp->alive & ~members[first_lane(lanes)]))
-        state->all_synced = now;
-    else
-        EACH_LANE (lane, lanes)
-            EACH_LANE (other, members[lane])
-                state->synced[lane][other] = now;
-    if (!warp->block->launch->program->has_fences)
-        return;
-    EACH_LANE (lane, lanes | members[first_lane(lanes)])
-        sees_until = MAX(sees_until, state->sees_until[lane]);
+/* What was before any of the members is now before each of the lanes. */
+static void sync_group(struct warp_order *state, uint32_t lanes, uint32_t members, uint64_t now) {
+    uint64_t known[LANES] = {0};
+    EACH_LANE (member, members)
+        for (uint32_t other = 0; other < LANES; other++)
+            known[other] = MAX(known[other], state->synced[member][other]);
+    EACH_LANE (member, members)
+        known[member] = now;
+    EACH_LANE (lane, lanes)
+        memcpy(state->synced[lane], known, sizeof known);
+}
+
+static void share_sight(struct warp_order *state, uint32_t lanes, uint32_t members) {
+    uint64_t sees_until = 0;
+    EACH_LANE (member, members)
+        sees_until = MAX(sees_until, state->sees_until[member]);
     EACH_LANE (lane, lanes)
         state->sees_until[lane] = sees_until;
+}
+
+void order_lanes_met(struct block_order *b, const struct meeting *m) {
+    const struct warp *warp = m->step->warp;
+    struct warp_order *state = state_of(b, warp);
+    uint64_t now = ++b->order->now;
+    bool syncs = m->step->in->op == OP_SYNCWARP;
+    bool has_fences = warp->block->launch->program->has_fences;
+    *(syncs ? &state->any_synced : &state->shuffled) = now;
+    for (uint32_t left = syncs || has_fences ? m->step->mask : 0, members; left; left &= ~members) {
+        members = m->members[first_lane(left)] | LANE_BIT(first_lane(left));
+        if (syncs && !(warp->alive & ~members))
+            state->all_synced = now;
+        else if (syncs)
+            sync_group(state, left & members, members, now);
+        if (has_fences)
+            share_sight(state, left & members, members);
+    }
+}
+
+bool order_has_synced(const struct block_order *b, const struct warp *warp) {
+    return b->warps[warp->number] && b->warps[warp->number]->any_synced > b->barrier_time;
 }
 
 static void add_fence(struct fences *fences, uint64_t key, uint64_t now, uint64_t covers) {

@@ -56,6 +56,8 @@ void order_acquire_all(struct block_order *b, const struct warp *warp, uint32_t 
 void order_acquire(struct block_order *b, const struct warp *warp, uint32_t lane, uint64_t time);
 /* The lane sees all that was fenced before this time. */
 uint64_t order_sight(const struct block_order *b, const struct warp *warp, uint32_t lane);
+/* Whether any of its lanes have met at a __syncwarp since the last barrier. */
+bool order_has_synced(const struct block_order *b, const struct warp *warp);
 bool order_has_fenced(const struct block_order *b, const struct warp *warp, uint32_t lanes);
 uint64_t order_block_at(const struct order *order, uint64_t time);
 bool order_precedes(const struct block_order *b, const struct warp *warp, uint32_t lane,

@@ -106,6 +106,30 @@ SCENE(right_pool_memory_behind_an_event) {
     cudaFreeAsync(data, b);
 }
 
+static int registered_download(bool waits) {
+    Buffer<int> data(4096, 1);
+    int *host = (int *)calloc(4096, 4), sum = 0;
+    cudaHostRegister(host, 4 * 4096, 0);
+    cudaMemcpyAsync(host, data, 4 * 4096, cudaMemcpyDeviceToHost);
+    add_one<<<16, 256>>>(host);
+    if (waits)
+        cudaStreamSynchronize(0);
+    for (int i = 0; i < 4096; i++)
+        sum += host[i] - i; // registered_read_too_soon: stream-race
+    cudaMemcpyAsync(data, host, 4 * 4096, cudaMemcpyHostToDevice);
+    cudaHostUnregister(host);
+    cudaDeviceSynchronize();
+    host[2000] = 0;
+    free(host);
+    return sum;
+}
+SCENE(registered_read_too_soon) {
+    registered_download(false);
+}
+SCENE(right_registered_read_after_a_wait) {
+    CHECK(registered_download(true) == 4096);
+}
+
 SCENE(written_to_a_file_too_soon) {
     Download d;
     fwrite(d.host, 4, 4096, fopen("/dev/null", "w")); // written_to_a_file_too_soon: stream-race
@@ -145,6 +169,23 @@ SCENE(fence_after_its_flag) {
 SCENE(right_fence_before_and_after) {
     Buffer<int> cells(8), flags(4);
     pass_on<RIGHTLY><<<4, 1>>>(cells, flags);
+}
+
+__global__ void read_again_and_write(int *data) {
+    __shared__ int shared;
+    volatile int *out = data;
+    if (ME == 0)
+        shared = data[0];
+    __syncwarp();
+    out[ME] = shared;
+    __syncwarp();
+    if (ME >= 30)
+        out[ME] = shared + 1;
+    if (ME == 31)
+        shared = out[ME]; // race_behind_an_ordered_read: shared-race
+}
+SCENE(race_behind_an_ordered_read) {
+    read_again_and_write<<<1, 32>>>(Buffer<int>(32));
 }
 
 __global__ void count_raises(int *best, int rounds) {
