@@ -8,6 +8,7 @@ import runpy
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -81,26 +82,25 @@ def figure(title: str) -> Callable[[Draw], LabFigure]:
     return lambda draw: LabFigure(title, draw)
 
 
-def _picture(wanted: LabFigure, trial: Trial) -> Picture:
+def drawn(title: str, draw: Callable[[Figure], str]) -> Picture:
     canvas, image = Figure((7.5, 3.6), layout="constrained"), io.BytesIO()
     try:
-        caption = wanted.draw(trial, canvas)
-        canvas.savefig(image, format="svg", metadata={"Date": None})
+        with rc_context(STYLE):
+            caption = draw(canvas)
+            canvas.savefig(image, format="svg", metadata={"Date": None})
     except NoPicture as reason:
-        return Picture(wanted.title, str(reason))
+        return Picture(title, str(reason))
     except (ValueError, LookupError, ArithmeticError, OSError) as error:
-        return Picture(wanted.title, f"The program's results cannot be drawn: {error}")
+        return Picture(title, f"The program's results cannot be drawn: {error}")
     encoded = base64.b64encode(image.getvalue()).decode()
-    return Picture(wanted.title, caption, f"data:image/svg+xml;base64,{encoded}")
+    return Picture(title, caption, f"data:image/svg+xml;base64,{encoded}")
 
 
 def lab_pictures(lab: Lab, program: Program) -> Iterator[Picture]:
     for path in sorted(lab.folder.glob("figures_*.py")):
         for wanted in runpy.run_path(str(path)).values():
             if isinstance(wanted, LabFigure):
-                with (
-                    tempfile.TemporaryDirectory(dir=program.path.parent) as name,
-                    rc_context(STYLE),
-                ):
-                    picture = _picture(wanted, Trial(lab, program, Path(name)))
+                with tempfile.TemporaryDirectory(dir=program.path.parent) as name:
+                    trial = Trial(lab, program, Path(name))
+                    picture = drawn(wanted.title, partial(wanted.draw, trial))
                 yield picture

@@ -11,8 +11,9 @@ from grader.judge.results import LabResult, PointResult
 from grader.report.accesses import telling_requests
 from grader.report.figures import Picture, lab_pictures
 from grader.report.listing import Row, annotate, read_rows
+from grader.report.profile import longest_kernel, modelled_roofline
 from grader.report.terminal import explain, verdict
-from grader.report.timeline import timeline_of
+from grader.report.timeline import modelled_timeline, timeline_of
 from grader.report.traces import Trace, trace_point
 from grader.run.sandbox import Program
 
@@ -20,6 +21,7 @@ TEMPLATES = templates_in(Path(__file__).parent / "templates")
 TEMPLATES.globals.update(
     explain=explain, verdict=verdict, telling_requests=telling_requests, timeline_of=timeline_of
 )
+TEMPLATES.globals.update(longest_kernel=longest_kernel, modelled_timeline=modelled_timeline)
 TEMPLATES.filters["count"] = "{:,}".format
 
 
@@ -48,7 +50,7 @@ def gather(lab: Lab, source: Path) -> Chapter:
         lab, source, Settings(timed=True, modelled=True), results.append, look_closer
     )
     annotate(files, results, traces.values())
-    return Chapter(graded, files, traces, pictures)
+    return Chapter(graded, files, traces, [*modelled_roofline(results), *pictures])
 
 
 def render(chapters: list[Chapter], version: str) -> str:

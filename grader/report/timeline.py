@@ -1,6 +1,6 @@
-"""A case's launches, copies and waits, in the order of issue, with a row for each stream."""
+"""A case's launches, copies and waits, in the order of issue or in modelled time, by stream."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from grader.record import Activity, Event
 
@@ -18,6 +18,8 @@ class Step:
     kind: str  # kernel, copy or order
     label: str
     detail: str
+    start: float = 0  # modelled seconds
+    end: float = 0
 
 
 @dataclass(frozen=True)
@@ -63,13 +65,32 @@ def _call(call: Event) -> Step | None:
     return Step(call["seq"], HOST, "order", "sync", name) if name in ON_HOST else None
 
 
+def _work(activity: Activity) -> list[Step]:
+    return [*map(_launch, activity.launches), *(_copy(c, activity.calls) for c in activity.copies)]
+
+
 def timeline_of(activity: Activity) -> Timeline | None:
     """None where there is too little for an order to matter."""
-    steps = [*map(_launch, activity.launches), *(_copy(c, activity.calls) for c in activity.copies)]
-    if len(steps) < 2:
+    steps = _work(activity)
+    return _laid_out([*steps, *filter(None, map(_call, activity.calls))]) if steps[1:] else None
+
+
+def modelled_timeline(activity: Activity) -> Timeline | None:
+    """Times count from the first start. None where there is only one step."""
+    events = [*activity.launches, *activity.copies]
+    if len(events) < 2:
         return None
-    steps = sorted([*steps, *filter(None, map(_call, activity.calls))], key=lambda step: step.seq)
-    shown = steps[:MOST_STEPS]
+    zero = min(event["modelled_start"] for event in events)
+    return _laid_out(
+        [
+            replace(step, start=event["modelled_start"] - zero, end=event["modelled_end"] - zero)
+            for step, event in zip(_work(activity), events, strict=True)
+        ]
+    )
+
+
+def _laid_out(steps: list[Step]) -> Timeline:
+    shown = sorted(steps, key=lambda step: step.seq)[:MOST_STEPS]
     rows = {
         (device, stream): f"stream {stream}" if stream else f"device {device}"
         for device, stream in sorted({step.row for step in shown}, key=lambda row: row[::-1])

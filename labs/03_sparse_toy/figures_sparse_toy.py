@@ -37,7 +37,7 @@ def pattern(trial: Trial, canvas: Figure) -> str:
         filled > 0, "Blues", vmin=0, vmax=1, interpolation="none", extent=(0, cols, rows, 0)
     )
     left.set(xlabel="column", ylabel="row")
-    right.hist(lengths, min(int(lengths.max()) + 1, 64), (0, lengths.max() + 1))
+    right.hist(lengths, min(int(lengths.max()) + 1, 64), range=(0, lengths.max() + 1))
     right.set(xlabel="values in a column", ylabel="columns")
     return (
         f"The {entries:,} stored values that your program wrote for {name}, which is {rows:,} x "

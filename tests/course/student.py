@@ -14,6 +14,7 @@ from grader.course.labs import find_labs
 from grader.judge.attempt import Settings
 from grader.judge.reference import Reference
 from grader.run.build import make_environment, prepare, workspace
+from grader.run.modelled import DEFAULT_CARD, can_model
 from warplab.contents import course_files
 
 sys.path.append(str(ROOT / "tests" / "grading"))
@@ -38,6 +39,8 @@ def working_copy(to: Path, *numbers: str) -> Path:
         with workspace(lab) as work:
             reference = Reference(lab, Settings.seed, work)
             records = [reference.recorded(point) for point in lab.points]
+            timed = (point for point in lab.points if can_model(lab, point))
+            records += [reference.modelled_record(point, DEFAULT_CARD) for point in timed]
         built += [f"build/obj/{lab.name}", *(path.relative_to(ROOT) for path in records)]
     for name in [*course_files(ROOT), *built]:
         (to / name).parent.mkdir(parents=True, exist_ok=True)

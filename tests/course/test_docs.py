@@ -114,7 +114,9 @@ def commands_of(lab) -> list[str]:
 @each_lab
 def test_handout_commands_print_what_is_shown(lab, tmp_path):
     (tmp_path / f"lab{lab.number}").symlink_to(program(lab, lab.solution))
-    (tmp_path / "in.rua").symlink_to(ROOT / "datasets" / "sample.rua")
+    (tmp_path / "warpsim").symlink_to(ROOT / "warpsim")
+    for name in "in.rua", "big.rua":
+        (tmp_path / name).symlink_to(ROOT / "datasets" / "sample.rua")
     text, printed = text_of(lab.folder / "README.md"), {}
     for command in commands_of(lab):
         line = command.removeprefix(f"make lab{lab.number} && ")

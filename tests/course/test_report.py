@@ -31,9 +31,15 @@ MISTAKES = {
     "04": [Answer(8, "conflicts", body=NEIGHBOURS_FIRST)],
     "05": [],
 }
+MODELLED_ROOFLINE = {"Your kernels on the modelled roofline": "Modelled for NVIDIA H100"}
 PLOTS = {
+    "01": MODELLED_ROOFLINE,
     "02": {"The time of a hop against its size": "Modelled for NVIDIA H100"},
-    "03": {"The matrix": "3,793 stored values", "The roofline": "Your method 'packs', modelled"},
+    "03": {
+        **MODELLED_ROOFLINE,
+        "The matrix": "3,793 stored values",
+        "The roofline": "Your method 'packs', modelled",
+    },
     "04": {"The error of pi against the samples": "one run of your program"},
     "05": {"The heat field": "24 rows were swept by your kernel"},
 }
@@ -93,6 +99,13 @@ def check_drawings(page):
     assert "stream 1" in exchange and "stream 2" in exchange
 
 
+def check_modelled(page):
+    assert "bound by the memory's bandwidth" in words(part(page, "article", "lab03-6"))
+    assert "timeline: the first 24 of 2,000 steps" in words(part(page, "article", "lab03-4"))
+    assert "Modelled" not in words(part(page, "article", "lab01-8")), "it failed"
+    assert "--timeline" in page
+
+
 def check_plots(page):
     for number, plots in PLOTS.items():
         section = part(page, "section", f"lab{number}")
@@ -104,6 +117,7 @@ def check_plots(page):
 def test_the_page_of_a_student_with_mistakes(page):
     check_findings_and_counts(page)
     check_drawings(page)
+    check_modelled(page)
     check_plots(page)
 
 

@@ -200,3 +200,31 @@ def test_driver_under_sanitizers(tmp_path):
         succeed(lab03, 0, 10, SAMPLE, tmp_path / "out.rua", *options)
         assert_file_like_model(SAMPLE, tmp_path / "out.rua")
     run_every_case(LAB, lab03, tmp_path)
+
+
+def modelled_ms(printed):
+    return sum(map(float, re.findall(r"(?m)^  (?:stream creation|kernels) +(\S+) ms", printed)))
+
+
+def test_modelled_times_repeat_and_rank_the_methods(solution):
+    classic, streams, single, again = (
+        modelled_ms(succeed(solution, 0, 10, SAMPLE, "--no-write", "--method", method))
+        for method in ("classic", "streams", "single", "single")
+    )
+    assert classic > 2 * streams > 20 * single > 0
+    assert single == again
+
+
+def test_choice_of_card(starter, tmp_path):
+    arguments = [starter, 0, 1, SAMPLE, "--no-write"]
+    (tmp_path / "mine.card").write_text("like = t4\nname = My card\n")
+    printed = succeed(*arguments, cwd=tmp_path, WARPLAB_CARD="mine.card")
+    assert "My card, compute capability 7.5" in printed
+    assert "Modelled times on My card:" in printed
+    assert_refused(run(*arguments, WARPLAB_CARD="h1000"), 2, "there is no card 'h1000'")
+
+
+def test_a_sampled_run_writes_no_matrix(starter, tmp_path):
+    sampler = [ROOT / "warpsim", "--card", "h100", "--sample"]
+    assert_refused(run(*sampler, starter, 0, 1, SAMPLE, tmp_path / "out"), 2, "needs --no-write")
+    assert not (tmp_path / "out").exists()

@@ -10,7 +10,7 @@ import pytest
 from harness import Answer, assert_refused, program, run, sanitized_program, succeed
 from programs import DEVICES, program_with, run_every_case
 
-from grader.course.labs import find_labs
+from grader.course.labs import ROOT, find_labs
 
 (LAB,) = find_labs("04")
 
@@ -69,6 +69,22 @@ def test_few_samples_and_a_drawn_seed(solution, samples, method):
     seed = int(number(printed, "Seed"))
     assert number(printed, "Hits") == model.hits(samples, method, seed, 256), seed
     assert "the interval means little" in printed or samples > 1
+
+
+def test_a_sample_times_a_full_card_and_counts_no_hits(solution):
+    sampler = [ROOT / "warpsim", "--card", "h100", "--sample", "--sample-budget", 1]
+    printed = succeed(*sampler, solution, "1e8", 2)
+    assert number(printed, "Threads") == 132 * 2048
+    assert "Rates, modelled:" in printed
+    assert "Est PI" not in printed
+
+
+def test_the_narrow_generator_shows_its_flaw(tmp_path):
+    succeed("cc", "-O2", LAB.folder / "experiments/narrow_mwc.c", "-o", tmp_path / "narrow", "-lm")
+    rows = re.findall(r"(?m)^ +\d+ +(\S+) +(\S+)$", succeed(tmp_path / "narrow"))
+    one, two = (sum(map(float, column)) / len(rows) for column in zip(*rows, strict=True))
+    standard_error = 1.642 / math.sqrt(1e7 * len(rows))
+    assert one > 6 * standard_error > 2 * abs(two)
 
 
 def test_drawn_seeds_differ(starter):
