@@ -11,7 +11,7 @@ SIM_HEADERS := $(wildcard sim/*/*.h sim/*/*/*.h) sim/sim.mk
 sim_objects = $(patsubst sim/%.c,$(SIM_BUILD)/%.o,$(wildcard $(1)))
 SIM_PARTS = base ptx machine exec observe observe/* schedule
 SIM_LIBRARY := $(call sim_objects,$(SIM_PARTS:%=sim/%/*.c))
-SIM_CUDA := $(call sim_objects,sim/front/process/*.c sim/front/cuda/*.c sim/front/opencl/*.c)
+SIM_CUDA := $(call sim_objects,sim/front/process/*.c sim/front/cuda/*.c sim/front/libraries/*.c sim/front/opencl/*.c)
 SIM_COMMAND := $(call sim_objects,sim/cli/*.c sim/base/util.c)
 SIM_RUNTIMES = $(SIM_BUILD)/libcudart.so.13 $(SIM_BUILD)/libcudart.so.12
 
@@ -42,7 +42,7 @@ $(SIM_RUNTIMES): $(SIM_CUDA) $(SIM_BUILD)/libwarpsim.a
 
 $(SIM_BUILD)/front/opencl/compile.o: sim/front/opencl/builtins.cl
 $(SIM_BUILD)/exec/alu_%.o: SIM_EXTRA = -frounding-math
-$(addprefix $(SIM_BUILD)/,exec/lanes.o exec/collective.o exec/matrix.o observe/race/history.o): SIM_EXTRA = $(SIM_VECTORS)
+$(addprefix $(SIM_BUILD)/,exec/lanes.o exec/collective.o exec/matrix.o front/libraries/algebra.o observe/race/history.o): SIM_EXTRA = $(SIM_VECTORS)
 $(addprefix $(SIM_BUILD)/exec/,run.o access.o): SIM_EXTRA = -O3
 $(SIM_BUILD)/exec/scalar.o: SIM_EXTRA = -frounding-math -O3
 $(SIM_BUILD)/%.o: sim/%.c $(SIM_HEADERS)

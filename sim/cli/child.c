@@ -26,8 +26,8 @@ static _Noreturn void become_program(const struct options *o, const char *path, 
     const char *before = getenv("LD_PRELOAD");
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setenv("LD_PRELOAD",
-           xformat("/proc/self/fd/%d%s%s", o->greeting.library_fd, before ? ":" : "",
-                   before ? before : ""),
+           xformat("/proc/self/fd/%d%s%s%s", o->greeting.library_fd, stand_ins_for(path),
+                   before ? ":" : "", before ? before : ""),
            1);
     setenv(CHANNEL_VARIABLE, xformat("%d", inheritable(channel)), 1);
     execv(path, o->command);
@@ -56,6 +56,8 @@ static size_t take_records(const struct options *o, struct log *log, text_buffer
             shutdown(fd, SHUT_RDWR);
             header.bytes = (uint32_t)(input->count - at - sizeof header);
         }
+        if (log->findings.count > known && (o->ignored >> LAST(log->findings).kind & 1))
+            log->findings.count = known;
         if (log->findings.count > known && !o->quiet)
             print_finding(log, &LAST(log->findings));
         if (header.type == RECORD_FINDING)

@@ -9,13 +9,16 @@
 
 enum { STATUS_FOUND = 1, STATUS_USAGE = 2 };
 
+typedef VEC(char *) word_list;
+
 /* options.c */
 struct options {
     struct greeting greeting;
     const char *report, *card, *timeline;
     bool quiet, counts, clang;
     VEC(char *) compiler_flags;
-    char **command; /* the program and its arguments */
+    uint32_t ignored; /* a bit for each kind of finding */
+    char **command;   /* the program and its arguments */
 };
 struct options options_parse(int argc, char **argv);
 _Noreturn void die(int status, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -43,6 +46,19 @@ struct assembled assemble(const struct options *options, const char *question, s
 
 /* executable.c: the version of the runtime that the program was linked with. */
 int cuda_major_of(const char *path, const char *shown_as);
+
+/* imports.c */
+#define LINKED_CALLS "libwarpsim-calls.so" /* stands for all of them while a .cu file is linked */
+struct imports {
+    word_list files, calls;
+    uint16_t machine;
+};
+struct imports imports_of(const char *path);
+void imports_free(struct imports *imports);
+bool is_nvidia_library(const char *file);
+
+/* stand_ins.c: libraries to preload, each after a space. */
+char *stand_ins_for(const char *program);
 
 /* log.c */
 struct logged_launch {

@@ -7,7 +7,6 @@
 #include <limits.h>
 #include <unistd.h>
 
-typedef VEC(char *) word_list;
 #define ADD(words, ...) add_words(words, (const char *[]){__VA_ARGS__, NULL})
 
 static char *folder;
@@ -131,8 +130,8 @@ static void compile_with_clang(word_list *words, const struct options *options, 
     free(ptx);
 }
 
-/* nvcc's programs are linked with its own runtime, so that a call which the simulator lacks is
- * named when it is made. NVIDIA's wheels have that library only under its versioned name. */
+/* nvcc's programs are linked with its own runtime, which also has the calls that the simulator
+ * lacks. NVIDIA's wheels have that library only under its versioned name. */
 static char *runtime_for(const struct options *options) {
     if (options->clang)
         return own_file("build/sim/libcudart.so.13");
@@ -150,10 +149,52 @@ static char *runtime_for(const struct options *options) {
     return library ? library : xformat("-lcudart");
 }
 
+static const char *linker(void) {
+    const char *chosen = getenv("CXX");
+    return chosen && *chosen ? chosen : "c++";
+}
+
+/* NVIDIA's libraries need not be installed. The linker gets one with empty functions instead, which
+ * is never loaded. NULL if the object calls the runtime alone. */
+static char *library_for(const char *object, const char *source) {
+    struct imports imports = imports_of(object);
+    char *text = xformat("%s/calls.c", folder), *library = NULL;
+    FILE *file = fopen(text, "w");
+    if (!file)
+        die(1, "cannot write '%s': %s", text, strerror(errno));
+    EACH (call, imports.calls)
+        if (strncmp(*call + strspn(*call, "_"), "cuda", 4) != 0)
+            fprintf(file, "void %s(void) {}\n", *call);
+    if (ftell(file) > 0)
+        library = xformat("%s/" LINKED_CALLS, folder);
+    fclose(file);
+    word_list words = {0};
+    ADD(&words, linker(), "-shared", "-Wl,--default-symver,-soname," LINKED_CALLS, "-x", "c", text,
+        "-o", library);
+    if (library)
+        run_compiler(&words, source);
+    RELEASE(words);
+    imports_free(&imports);
+    free(text);
+    return library;
+}
+
+static void add_libraries(word_list *words, const struct options *options, const char *object,
+                          const char *source) {
+    ADD(words, library_for(object, source));
+    EACH (flag, options->compiler_flags) {
+        bool is_library = !strncmp(*flag, "-l", 2) && strcmp(*flag, "-lineinfo") != 0;
+        char *file = xformat("lib%s.so", is_library ? *flag + 2 : "");
+        if (!strncmp(*flag, "-L", 2) || (is_library && !is_nvidia_library(file)))
+            ADD(words, *flag);
+        free(file);
+    }
+}
+
 char *compile(const struct options *options, const char *source) {
     if (access(source, R_OK))
         die(STATUS_USAGE, "cannot read '%s': %s", source, strerror(errno));
-    const char *temporary = getenv("TMPDIR"), *linker = getenv("CXX");
+    const char *temporary = getenv("TMPDIR");
     folder = xformat("%s/warpsim-XXXXXX", temporary && *temporary ? temporary : "/tmp");
     if (!mkdtemp(folder))
         die(1, "cannot make the folder '%s': %s", folder, strerror(errno));
@@ -163,8 +204,9 @@ char *compile(const struct options *options, const char *source) {
          *input = xformat("%s%s", *source == '-' ? "./" : "", source);
     word_list words = {0};
     (options->clang ? compile_with_clang : compile_with_nvcc)(&words, options, input, object);
-    ADD(&words, linker && *linker ? linker : "c++", object, runtime, "-o", program, "-pthread",
-        "-Wl,-z,lazy");
+    ADD(&words, linker(), object, "-o", program, "-pthread");
+    add_libraries(&words, options, object, source);
+    ADD(&words, runtime);
     run_compiler(&words, source);
     RELEASE(words);
     free(input), free(runtime), free(object);

@@ -30,6 +30,7 @@ static const char usage[] =
     "  --gpus N               simulate N devices, 1 to 16\n"
     "  --no-peer              without peer access between them\n"
     "  --no-check             look for no mistakes, which is faster\n"
+    "  --ignore KIND[,KIND]   let findings of these kinds pass, such as leak\n"
     "  --quiet                print no findings; they are still in the report\n"
     "  --max-instructions N   call a block endless after N warp instructions, the\n"
     "                         slow ones counting for more (default 500000000)\n"
@@ -65,6 +66,23 @@ static int choice(const char *option, const char *const *names, const char *list
     die(STATUS_USAGE, "--%s needs %s, not '%s'", option, listed, optarg);
 }
 
+static uint32_t kinds(void) {
+    uint32_t chosen = 0;
+    for (const char *word = optarg;; word++) {
+        size_t length = strcspn(word, ",");
+        enum kind kind = 0;
+        while (is_mistake(kind) &&
+               (strlen(kind_name(kind)) != length || strncmp(kind_name(kind), word, length) != 0))
+            kind++;
+        if (!is_mistake(kind))
+            die(STATUS_USAGE, "--ignore needs kinds of finding, such as leak, and '%.*s' is none",
+                (int)length, word);
+        chosen |= 1u << kind;
+        if (!*(word += length))
+            return chosen;
+    }
+}
+
 static int core_count(void) {
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) ? 1 : MIN(CPU_COUNT(&cores), MAX_WORKERS);
@@ -98,21 +116,24 @@ static void apply(struct options *o, int letter, const char *name) {
                             "best, avx2, portable or none");
     else if (letter == 'C')
         o->clang = choice(name, (const char *[]){"nvcc", "clang", NULL}, "nvcc or clang");
+    else if (letter == 'I')
+        o->ignored |= kinds();
     else if (letter == 'X')
         PUSH(o->compiler_flags, optarg);
 }
 
 struct options options_parse(int argc, char **argv) {
     static const struct option known[] = {
-        {"report", true, NULL, 'r'},        {"counts", false, NULL, 'c'},
-        {"trace", false, NULL, 't'},        {"gpus", true, NULL, 'g'},
-        {"no-peer", false, NULL, 'p'},      {"no-check", false, NULL, 'n'},
-        {"quiet", false, NULL, 'q'},        {"max-instructions", true, NULL, 'm'},
-        {"workers", true, NULL, 'w'},       {"vectors", true, NULL, 'v'},
-        {"card", true, NULL, 'K'},          {"profile", false, NULL, 'P'},
-        {"sample", false, NULL, 'S'},       {"timeline", true, NULL, 'T'},
-        {"compiler", true, NULL, 'C'},      {"help", false, NULL, 'h'},
-        {"sample-budget", true, NULL, 'B'}, {NULL, false, NULL, 0}};
+        {"report", true, NULL, 'r'},   {"counts", false, NULL, 'c'},
+        {"trace", false, NULL, 't'},   {"gpus", true, NULL, 'g'},
+        {"no-peer", false, NULL, 'p'}, {"no-check", false, NULL, 'n'},
+        {"quiet", false, NULL, 'q'},   {"max-instructions", true, NULL, 'm'},
+        {"workers", true, NULL, 'w'},  {"vectors", true, NULL, 'v'},
+        {"card", true, NULL, 'K'},     {"profile", false, NULL, 'P'},
+        {"sample", false, NULL, 'S'},  {"timeline", true, NULL, 'T'},
+        {"compiler", true, NULL, 'C'}, {"ignore", true, NULL, 'I'},
+        {"help", false, NULL, 'h'},    {"sample-budget", true, NULL, 'B'},
+        {NULL, false, NULL, 0}};
     struct options o = {.greeting.card = plain_card,
                         .greeting.settings = {.max_instructions = DEFAULT_MAX_INSTRUCTIONS,
                                               .sample_budget = DEFAULT_SAMPLE_BUDGET,

@@ -57,6 +57,12 @@ static uint32_t onto_cube(double at[3]) {
     return face;
 }
 
+/* The hardware keeps a line as a plane of one row and samples its edge, so a border shows. */
+static uint32_t axes_of(const struct texture *t, const struct inst *in) {
+    bool blends_border = in->target == 1 && t->filters && t->addressing[1] == ADDRESS_BORDER;
+    return in->target == CUBE_MAP || blends_border ? 2 : in->target;
+}
+
 static void locate(struct sample *p, const struct step *s, uint32_t lane) {
     const struct inst *in = s->in;
     const struct texture *t = p->texture;
@@ -68,7 +74,7 @@ static void locate(struct sample *p, const struct step *s, uint32_t lane) {
     }
     uint32_t faces = is_cube ? FACES : 1;
     uint32_t layer = (uint32_t)lane_get(s->frame, in->src[4], lane);
-    p->axes = is_cube ? 2 : in->target;
+    p->axes = axes_of(t, in);
     p->slice = MIN(layer, MAX(t->texels.size[2] / faces, 1) - 1) * faces;
     p->slice += is_cube ? onto_cube(at) : 0;
     for (uint32_t i = 0; i < p->axes; i++) {
@@ -149,7 +155,7 @@ static void fetch(const struct step *s, const struct texture *t) {
         samples[lane] = (struct sample){.texture = t};
         locate(&samples[lane], s, lane);
     }
-    uint32_t axes = in->target == CUBE_MAP ? 2 : in->target;
+    uint32_t axes = axes_of(t, in);
     for (uint32_t corner = 0; corner < (t->filters || in->offset >= 0 ? 1u << axes : 1); corner++) {
         uint64_t addresses[LANES];
         const uint8_t *texels[LANES] = {0};

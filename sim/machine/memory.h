@@ -25,6 +25,7 @@ struct allocation {
     enum origin origin;
     int device;
     uint32_t number;
+    bool is_array; /* for textures */
     bool freed, is_marked;
     const char *name; /* of a variable */
     struct place made_at, freed_at;

@@ -10,7 +10,7 @@ struct launch_request {
     uint32_t grid[3], block[3], dynamic_shared;
     uint32_t environment[4]; /* %envreg3 to 6: OpenCL's offsets, and its dimensions */
     bool cooperative;
-    uint64_t overlaps; /* the number of a launch before it in its stream that may not have ended */
+    uint64_t overlaps;     /* the number of the work before it, if it need not wait for a kernel */
     const uint8_t *params; /* program->param_bytes of them */
 };
 
@@ -31,16 +31,21 @@ struct event {
     unsigned users;
 };
 
+/* A box of bytes that a routine reads or writes. It is absent if any size is 0. */
+struct routine_array {
+    const char *role;
+    uint64_t address, width, height, depth, pitch, slice;
+    bool is_written, may_be_unread, may_be_on_host;
+};
+
 /* A library's routine, which the host's own code works out. */
-enum { MAX_ARRAYS = 5 };
+enum { MAX_ARRAYS = 6 };
 struct routine_call {
     const char *name;
-    /* Each has `to` or `from`, or both if it is updated; or neither. */
-    struct transfer arrays[MAX_ARRAYS];
-    const char *roles[MAX_ARRAYS];
-    /* `data` has the start of each array. */
+    struct routine_array arrays[MAX_ARRAYS];
+    /* `data` has the start of each array, or NULL. */
     void (*run)(const void *arguments, uint8_t *const *data);
-    uint64_t arguments[20];
+    uint64_t arguments[28];
     uint64_t flops;
     enum type type; /* of the values that it multiplies */
 };

@@ -29,8 +29,12 @@ static void program_ends(const struct own *own) {
                           "%" PRIu64 " allocations made here, %" PRIu64
                           " bytes in all, are never freed",
                           leak->count, leak->bytes);
-        finding_fix(&f, "Call %s once for each allocation, before its pointer is lost.",
-                    leak->first->residence == IN_PINNED ? "cudaFreeHost" : "cudaFree");
+        finding_fix(&f,
+                    "Call %s once for each allocation, before its pointer is lost. To let this "
+                    "pass, run with --ignore leak.",
+                    leak->first->residence == IN_PINNED ? "cudaFreeHost"
+                    : leak->first->is_array             ? "cudaFreeArray"
+                                                        : "cudaFree");
         journal_finding(&own->sim->journal, &f);
     }
     RELEASE(leaks);

@@ -41,7 +41,7 @@ static const char *name_of(const struct work *work) {
                                         [WORK_COPY] = "copy",
                                         [WORK_FILL] = "memset",
                                         [WORK_FREE] = "cudaFreeAsync"};
-    return names[work->kind];
+    return work->kind == WORK_ROUTINE ? work->routine.name : names[work->kind];
 }
 
 static const struct doer *doer_of(const struct own *own, const struct past *past) {
@@ -67,6 +67,12 @@ static void relate_past(const struct own *own, struct finding *f, const struct p
     memory_relate(f, a);
 }
 
+/* A programmatic dependent launch may start before the kernel ahead of it has ended. */
+static bool overlaps(const struct work *work, const struct doer *other) {
+    return work->kind == WORK_LAUNCH && other->program &&
+           work->launch.overlaps == other->moment.number;
+}
+
 static void report(const struct own *own, const struct work *work, enum use use,
                    const struct past *past, const struct allocation *a, uint64_t offset) {
     struct stream_races *all = own->for_sim;
@@ -82,10 +88,15 @@ static void report(const struct own *own, const struct work *work, enum use use,
                   memory_describe(a).text, other->what, stream_name(own, other->moment.stream).text,
                   verbs[past->use]);
     relate_past(own, &f, past, a);
-    finding_fix(&f, ORDER_STREAMS "%s",
-                other->is_upload ? " A cudaMemcpy from ordinary host memory may return before the "
-                                   "data have arrived."
-                                 : "");
+    if (overlaps(work, other))
+        finding_fix(&f, "The launch's attribute lets it start early. Call "
+                        "cudaGridDependencySynchronize() before it uses the other kernel's data.");
+    else
+        finding_fix(&f, ORDER_STREAMS "%s",
+                    other->is_upload
+                        ? " A cudaMemcpy from ordinary host memory may return before the "
+                          "data have arrived."
+                        : "");
     journal_finding(&own->sim->journal, &f);
 }
 
@@ -126,6 +137,10 @@ static void remember(const struct own *own, const struct work *work, struct allo
     latest[chunk] = xcopy(&new, sizeof new);
 }
 
+static bool comes_after(const struct work *work, const struct doer *other) {
+    return clock_covers(work->clock, other->moment) && !overlaps(work, other);
+}
+
 static void touch(const struct own *own, const struct work *work, struct allocation *a,
                   size_t chunk, struct past new) {
     if (!bytes_any(new.bytes))
@@ -135,7 +150,7 @@ static void touch(const struct own *own, const struct work *work, struct allocat
         struct past *past = *link;
         struct moment then = doer_of(own, past)->moment;
         struct bytes common = bytes_and(past->bytes, new.bytes);
-        if (bytes_any(common) && (host_saw(then) || clock_covers(work->clock, then))) {
+        if (bytes_any(common) && (host_saw(then) || comes_after(work, doer_of(own, past)))) {
             if (new.use == WRITES || new.use == past->use)
                 past->bytes = bytes_without(past->bytes, common);
         } else if (bytes_any(common) && clash(past->use, new.use)) {

@@ -219,9 +219,33 @@ static void copy_marks(struct set_bytes *to, const struct move *m) {
     }
 }
 
+static void check_routine(const struct own *own, const struct work *work, const struct move *m) {
+    const struct set_bytes *set = set_bytes_of(own, m->from);
+    uint64_t *last_reported = own->for_sim, end = m->from_offset + m->bytes;
+    if (!set || set->all || m->from->residence != IN_DEVICE ||
+        *last_reported == work->moment.number)
+        return;
+    for (size_t c = m->from_offset / CHUNK_BYTES; c < chunks_in(end); c++) {
+        struct bytes unset = bytes_without(bytes_between(c, m->from_offset, end), set->chunks[c]);
+        if (!bytes_any(unset))
+            continue;
+        struct finding f;
+        finding_start(&f, KIND_UNINITIALIZED_READ, work->place,
+                      "%s reads offset %zu of %s, which nothing has written", work->routine.name,
+                      c * CHUNK_BYTES + bytes_first(unset), memory_describe(m->from).text);
+        memory_relate(&f, m->from);
+        finding_fix(&f, "cudaMalloc does not clear memory. Fill the array first. A result is read "
+                        "too, unless beta is 0.");
+        journal_finding(&own->sim->journal, &f);
+        *last_reported = work->moment.number;
+        return;
+    }
+}
+
 /* Unset bytes stay unset in their copy. */
 static void moved(const struct own *own, const struct work *work, const struct move *m) {
-    (void)work;
+    if (work->kind == WORK_ROUTINE && m->from)
+        check_routine(own, work, m);
     struct set_bytes *to = set_bytes_of(own, m->to), *from = to ? set_bytes_of(own, m->from) : NULL;
     uint64_t end = m->to_offset + m->bytes;
     if (from && !from->all) {
@@ -239,6 +263,7 @@ static void moved(const struct own *own, const struct work *work, const struct m
 
 const struct listener unset_listener = {
     .is_check = true,
+    .sim_bytes = sizeof(uint64_t),
     .block_bytes = sizeof(struct unset),
     .moved = moved,
     .block_made = block_made,

@@ -149,6 +149,8 @@ static void parse_function(struct lexer *lx, struct module *m, bool is_kernel) {
             do
                 f.max_threads *= (uint32_t)lex_count(lx, 1024);
             while (lex_accept(lx, ","));
+        } else if (lex_accept(lx, ".reqnctapercluster")) {
+            f.has_clusters = true;
         } else if (lex_accept(lx, ".pragma")) {
             lex_skip_past(lx, ";");
         } else {

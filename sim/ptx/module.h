@@ -30,7 +30,7 @@ struct variable {
 
 struct function {
     char *name;
-    bool is_kernel;
+    bool is_kernel, has_clusters;
     uint32_t max_threads;                /* from __launch_bounds__, or 0 */
     const char *results, *params, *body; /* places in the text, or NULL */
 };

@@ -2,6 +2,7 @@
 
 #include "exec/listener.h"
 #include "schedule/launch.h"
+#include "schedule/routine.h"
 #include "schedule/transfer.h"
 
 /* All streams' waiting work is in one list, in the order of the calls. */
@@ -41,6 +42,8 @@ static void run_unguarded(struct sim *sim, struct work *work) {
     ANNOUNCE(sim->audience, work_timed, work, NULL);
     if (work->kind == WORK_COPY || work->kind == WORK_FILL)
         transfer_run(sim, work);
+    else if (work->kind == WORK_ROUTINE)
+        routine_run(sim, work);
     ANNOUNCE(sim->audience, work_done, work, NULL);
     if (work->kind == WORK_FREE && !work->allocation->freed) {
         allocation_release(sim, work->allocation, work->place);

@@ -95,6 +95,9 @@ void transfer_run(struct sim *sim, const struct work *work) {
         sim->running_copy = t;
         if (copies)
             memmove(target, row_at(from, t, row, &m.from_offset), t->width);
+        else if (t->value_bytes > 1)
+            for (uint64_t at = 0; at < t->width; at += t->value_bytes)
+                value_store(target + at, (uint32_t)t->value, t->value_bytes);
         else
             memset(target, t->value, t->width);
         sim->running_copy = NULL;

@@ -1,8 +1,19 @@
 """Tensor cores, asynchronous copies, textures, graphs and libraries, against an H100's output."""
 
+import shutil
+from pathlib import Path
+
 import matrix_forms
 import pytest
+from harness import SHARED, assert_refused, run, succeed
 from sim_support import HERE, build, marks, recorded, simulate
+
+HARDER = sorted((SHARED / "cuda_cases" / "harder" / "runs").glob("*.cu"))
+NVCC = shutil.which("nvcc") or "/no/nvcc"
+needs_cublas = pytest.mark.skipif(
+    not list(Path(NVCC).resolve().parents[1].glob("include/cublas_v2.h")),
+    reason="this toolkit lacks cuBLAS's headers",
+)
 
 
 def scene(name):
@@ -18,7 +29,7 @@ def test_every_matrix_instruction_gives_the_gpus_bits():
     assert_prints_the_record(build(matrix_forms.program(), "-arch=compute_90"), "matrices")
 
 
-@pytest.mark.parametrize("name", ["async"])
+@pytest.mark.parametrize("name", ["async", "textures", "graphs"])
 def test_correct_scenes_match_the_gpu_and_get_no_finding(name):
     assert_prints_the_record(scene(name), name)
 
@@ -39,3 +50,43 @@ def test_a_product_counts_its_tiles_and_its_arithmetic():
 def test_a_bulk_copy_counts_whole_sectors():
     [launch] = simulate(scene("async"), "bulk_there_and_back").report["launches"]
     assert (launch["async_bytes"], launch["ld_sectors"]) == (2 * 4 * 1024, 2 * 3 * 32)
+
+
+@needs_cublas
+def test_the_libraries_give_the_gpus_results_without_being_installed():
+    assert_prints_the_record(HERE / "scenes" / "blas.cu", "blas")
+
+
+@needs_cublas
+def test_a_librarys_arrays_are_checked():
+    source = HERE / "scenes" / "blas_mistakes.cu"
+    expected = {finding for param in marks(source.stem) for finding in param.values[2]}
+    assert simulate("-X", "-lcublas", source).found == expected
+
+
+@pytest.mark.exhaustive
+@needs_cublas
+@pytest.mark.parametrize("source", HARDER, ids=[path.stem for path in HARDER])
+def test_a_harder_program_prints_what_the_gpu_printed(source):
+    outcome = simulate("--card", "h100", source)
+    assert outcome.done.stdout == source.with_suffix(".out").read_text()
+    if not source.stem.startswith("misuse_"):
+        assert (outcome.done.returncode, outcome.found) == (0, set())
+
+
+@pytest.mark.parametrize("flags", ["-Wl,-z,lazy", "-Wl,-z,now"])
+def test_a_missing_call_is_named_only_once_it_is_made(flags, tmp_path):
+    program = tmp_path / "program"
+    succeed("sh", "mk/cuda.sh", "link", f"{scene('tiles')}.o", "-o", program, flags)
+    assert simulate(program, "right_product").found == set()
+    [error] = simulate(program, "mipmaps").report["errors"]
+    assert error["kind"] == "unsupported"
+    assert "cudaFreeMipmappedArray" in error["message"]
+
+
+def test_a_kind_of_finding_can_be_let_pass():
+    assert "--ignore leak" in " ".join(simulate(scene("tiles"), "kept").done.stderr.split())
+    outcome = simulate("--ignore", "misaligned,leak", scene("tiles"), "kept")
+    assert (outcome.done.returncode, outcome.done.stderr, outcome.found) == (0, "", set())
+    assert simulate("--ignore", "leak", scene("tiles"), "odd_stride").found
+    assert_refused(run("./warpsim", "--ignore", "leak,crash", "x.cu"), 2, "'crash' is none")

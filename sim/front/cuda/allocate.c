@@ -1,4 +1,5 @@
 /* Allocating and freeing device, pinned and managed memory, and questions about pointers. */
+#include "front/cuda/capture.h"
 #include "front/cuda/image.h"
 #include "front/cuda/stream.h"
 #include "schedule/queue.h"
@@ -31,23 +32,28 @@ static status allocate_rows(void **pointer, size_t *pitch, size_t width, size_t 
 }
 
 API status cudaMalloc(void **pointer, size_t bytes) {
-    return LIVE_CALL(allocate(pointer, IN_DEVICE, bytes));
+    return LIVE_CALL(capture_forbids(ALLOCATING) ?: allocate(pointer, IN_DEVICE, bytes));
 }
 
-API status cudaMallocManaged(void **pointer, size_t bytes) {
-    return LIVE_CALL(allocate(pointer, IN_MANAGED, bytes));
+API status cudaMallocManaged(void **pointer, size_t bytes, unsigned flags) {
+    enum { ATTACH_GLOBAL = 1, ATTACH_HOST = 2 };
+    (void)GIVE(pointer, NULL);
+    return LIVE_CALL(capture_forbids(ALLOCATING)
+                         ?: flags == ATTACH_GLOBAL || flags == ATTACH_HOST
+                            ? allocate(pointer, IN_MANAGED, bytes)
+                            : cudaErrorInvalidValue);
 }
 
 API status cudaMallocHost(void **pointer, size_t bytes) {
-    return LIVE_CALL(allocate(pointer, IN_PINNED, bytes));
+    return LIVE_CALL(capture_forbids(ALLOCATING) ?: allocate(pointer, IN_PINNED, bytes));
 }
 
 API status cudaHostAlloc(void **pointer, size_t bytes) {
-    return LIVE_CALL(allocate(pointer, IN_PINNED, bytes));
+    return LIVE_CALL(capture_forbids(ALLOCATING) ?: allocate(pointer, IN_PINNED, bytes));
 }
 
 API status cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height) {
-    return LIVE_CALL(allocate_rows(pointer, pitch, width, height));
+    return LIVE_CALL(capture_forbids(ALLOCATING) ?: allocate_rows(pointer, pitch, width, height));
 }
 
 API status cudaMalloc3D(struct pitched_pointer *out, struct extent size) {
@@ -125,11 +131,11 @@ static status release(void *pointer, bool pinned) {
 }
 
 API status cudaFree(void *pointer) {
-    return LIVE_CALL(release(pointer, false));
+    return LIVE_CALL(capture_forbids(ALLOCATING) ?: release(pointer, false));
 }
 
 API status cudaFreeHost(void *pointer) {
-    return LIVE_CALL(release(pointer, true));
+    return LIVE_CALL(capture_forbids(ALLOCATING) ?: release(pointer, true));
 }
 
 static status release_in_order(void *pointer, struct stream *stream) {

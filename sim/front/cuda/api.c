@@ -9,10 +9,10 @@ void api_note_stream(const struct stream *stream) {
     stream_in_use = stream->id;
 }
 
-static status record_call(const char *name, status result) {
+int api_record(const char *name, int result) {
     bool is_launch = !strcmp(name, "__cudaLaunchKernel");
     struct call_record call = {journal_text(&sim->journal, is_launch ? "cudaLaunchKernel" : name),
-                               stream_in_use, (int32_t)result, current_device};
+                               stream_in_use, result, current_device};
     journal_add(&sim->journal, RECORD_CALL, &call, sizeof call);
     stream_in_use = 0;
     process_unlock();
@@ -22,19 +22,19 @@ static status record_call(const char *name, status result) {
 status api_leave(const char *name, status result) {
     if (result && result != cudaErrorNotReady)
         last_error = result;
-    return record_call(name, result);
+    return api_record(name, result);
 }
 
 API status cudaPeekAtLastError(void) {
     process_lock();
-    return record_call(__func__, last_error);
+    return api_record(__func__, last_error);
 }
 
 API status cudaGetLastError(void) {
     status error = last_error;
     last_error = cudaSuccess;
     process_lock();
-    return record_call(__func__, error);
+    return api_record(__func__, error);
 }
 
 static const char *error_text(status error, bool name) {

@@ -15,6 +15,8 @@
 #define GIVE(to, value) ((to) ? (*(to) = (value), cudaSuccess) : cudaErrorInvalidValue)
 
 status api_leave(const char *name, status result);
+/* The same, but it leaves the last error alone. */
+int api_record(const char *name, int result);
 /* Names the stream in the record of this call. */
 void api_note_stream(const struct stream *stream);
 extern _Thread_local status last_error;
@@ -39,7 +41,16 @@ static inline struct allocation *allocation_near(const void *pointer) {
     return memory_near(&sim->memory, (uintptr_t)pointer);
 }
 
-enum handle_kind { HANDLE_STREAM = 1, HANDLE_EVENT, HANDLE_GRAPH };
+enum handle_kind {
+    HANDLE_STREAM = 1,
+    HANDLE_EVENT,
+    HANDLE_GRAPH,
+    HANDLE_INSTANCE,
+    HANDLE_NODE,
+    HANDLE_ARRAY,
+    HANDLE_BLAS,
+    HANDLE_GENERATOR
+};
 handle handle_new(enum handle_kind kind, void *object);
 void *handle_object(enum handle_kind kind, handle h); /* NULL if it is no such thing */
 void handle_drop(handle h);

@@ -1,15 +1,45 @@
 #include "front/cuda/capture.h"
 
-void graph_release(struct graph *graph) {
-    if (--graph->users)
-        return;
-    EACH (node, graph->nodes) {
-        if (node->work.kind == WORK_LAUNCH)
-            free((void *)node->work.launch.params);
-        RELEASE(node->after);
+#include <pthread.h>
+
+struct running {
+    struct graph *graph;
+    pthread_t thread;
+    bool is_strict;
+};
+
+static VEC(struct running) running;
+
+void capture_opens(struct graph *graph, bool is_strict) {
+    PUSH(running, (struct running){graph, pthread_self(), is_strict});
+}
+
+void capture_closes(const struct graph *graph) {
+    EACH (each, running)
+        if (each->graph == graph)
+            *each = running.at[--running.count];
+}
+
+static bool forbids(const struct running *capture, enum forbidden call) {
+    if (call == ALLOCATING)
+        return capture->is_strict && pthread_equal(capture->thread, pthread_self());
+    EACH (member, capture->graph->members)
+        if ((*member)->device == current_device &&
+            (call == WAITING_FOR_DEVICE || (*member)->takes_turns_with))
+            return true;
+    return false;
+}
+
+status capture_forbids(enum forbidden call) {
+    status error = cudaSuccess;
+    EACH (each, running) {
+        if (!forbids(each, call))
+            continue;
+        each->graph->spoilt = true;
+        error = call == USING_DEFAULT_STREAM ? cudaErrorStreamCaptureImplicit
+                                             : cudaErrorStreamCaptureUnsupported;
     }
-    RELEASE(graph->nodes);
-    free(graph);
+    return error;
 }
 
 struct capture *capture_new(struct graph *graph) {
@@ -40,12 +70,9 @@ static void add_tail(node_list *to, const node_list *from) {
 
 status capture_add(struct stream *stream, const struct work *work) {
     struct capture *capture = stream->capture;
-    struct node node = {.work = *work, .after = capture->tail};
-    if (work->kind == WORK_LAUNCH)
-        node.work.launch.params = xcopy(work->launch.params, work->launch.program->param_bytes);
+    graph_add(capture->graph, action_of(work), capture->tail);
     capture->tail = (node_list){0};
-    PUSH(capture->tail, (uint32_t)capture->graph->nodes.count);
-    PUSH(capture->graph->nodes, node);
+    PUSH(capture->tail, (uint32_t)capture->graph->nodes.count - 1);
     return cudaSuccess;
 }
 

@@ -1,24 +1,8 @@
-/* Graphs as data, and what happens in a stream that is being captured into one. */
+/* What happens in a stream that is being captured into a graph. */
 #ifndef WARPSIM_FRONT_CUDA_CAPTURE_H
 #define WARPSIM_FRONT_CUDA_CAPTURE_H
 
-#include "front/cuda/types.h"
-#include "machine/work.h"
-
-typedef VEC(uint32_t) node_list;
-
-struct node {
-    struct work work;
-    node_list after;
-    struct stream *stream;
-};
-
-struct graph {
-    VEC(struct node) nodes;
-    VEC(struct stream *) members; /* while it is captured; the first began it */
-    unsigned users;
-    bool spoilt;
-};
+#include "front/cuda/nodes.h"
 
 /* The nodes that a stream's next work, or whoever waits for an event, must follow. */
 struct capture {
@@ -26,7 +10,6 @@ struct capture {
     node_list tail;
 };
 
-void graph_release(struct graph *graph);
 struct capture *capture_new(struct graph *graph);
 /* Frees it, if there is one. */
 void capture_end(struct capture **capture);
@@ -37,5 +20,12 @@ struct capture *capture_point(const struct stream *stream);
 /* False if `point`, which may be NULL, is not part of a running capture. */
 bool capture_wait(struct stream *stream, const struct capture *point);
 status capture_spoil(struct stream *stream);
+
+/* A capture runs between these two. `is_strict`: it forbids its thread to allocate and free. */
+void capture_opens(struct graph *graph, bool is_strict);
+void capture_closes(const struct graph *graph);
+/* If a running capture forbids the call, this spoils the capture and returns the error. */
+enum forbidden { ALLOCATING, WAITING_FOR_DEVICE, USING_DEFAULT_STREAM };
+status capture_forbids(enum forbidden call);
 
 #endif

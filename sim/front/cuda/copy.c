@@ -1,24 +1,11 @@
 /* The many spellings of cudaMemcpy and cudaMemset, each reduced to a transfer. */
+#include "front/cuda/copy.h"
+
+#include "front/cuda/array.h"
 #include "front/cuda/image.h"
-#include "front/cuda/transfer.h"
 
-struct position {
-    size_t x, y, z;
-};
-
-struct copy_3d {
-    const void *from_array;
-    struct position from_at;
-    struct pitched_pointer from;
-    const void *to_array;
-    struct position to_at;
-    struct pitched_pointer to;
-    struct extent size;
-    unsigned direction;
-};
-
-static struct transfer rows(void *to, size_t to_pitch, const void *from, size_t from_pitch,
-                            size_t width, size_t height, bool async) {
+struct transfer copy_rows(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                          size_t width, size_t height, bool async) {
     return (struct transfer){.to = (uintptr_t)to,
                              .to_pitch = to_pitch,
                              .from = (uintptr_t)from,
@@ -29,40 +16,57 @@ static struct transfer rows(void *to, size_t to_pitch, const void *from, size_t 
                              .async = async};
 }
 
-static struct transfer line(void *to, const void *from, size_t bytes, bool async) {
-    return rows(to, bytes, from, bytes, bytes, 1, async);
+struct transfer copy_line(void *to, const void *from, size_t bytes, bool async) {
+    return copy_rows(to, bytes, from, bytes, bytes, 1, async);
 }
 
 API status cudaMemcpy(void *to, const void *from, size_t bytes, unsigned direction) {
-    return LIVE_CALL(copy_submit(line(to, from, bytes, false), direction, 0));
+    return LIVE_CALL(copy_submit(copy_line(to, from, bytes, false), direction, 0));
 }
 
 API status cudaMemcpyAsync(void *to, const void *from, size_t bytes, unsigned direction,
                            handle stream) {
-    return LIVE_CALL(copy_submit(line(to, from, bytes, true), direction, stream));
+    return LIVE_CALL(copy_submit(copy_line(to, from, bytes, true), direction, stream));
 }
 
 API status cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                         size_t width, size_t height, unsigned direction) {
     return LIVE_CALL(
-        copy_submit(rows(to, to_pitch, from, from_pitch, width, height, false), direction, 0));
+        copy_submit(copy_rows(to, to_pitch, from, from_pitch, width, height, false), direction, 0));
 }
 
 API status cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                              size_t width, size_t height, unsigned direction, handle stream) {
-    return LIVE_CALL(
-        copy_submit(rows(to, to_pitch, from, from_pitch, width, height, true), direction, stream));
+    return LIVE_CALL(copy_submit(copy_rows(to, to_pitch, from, from_pitch, width, height, true),
+                                 direction, stream));
 }
 
 static char *corner(struct pitched_pointer p, struct position at) {
     return (char *)((uintptr_t)p.pointer + (at.z * p.height + at.y) * p.pitch + at.x);
 }
 
-static status copy_box(const struct copy_3d *c, bool async, handle stream) {
-    if (!c || c->from_array || c->to_array)
+/* Describes an array as plain memory. Returns the bytes of its texel, or 0 if there is none. */
+static size_t as_rows(handle h, struct pitched_pointer *rows, struct position *at) {
+    const struct array *array = array_find(h);
+    if (!array)
+        return 0;
+    const struct texels *t = &array->texels;
+    *rows = (struct pitched_pointer){(void *)t->base, t->pitch, t->size[0], t->size[1]};
+    at->x *= texel_bytes(t);
+    return texel_bytes(t);
+}
+
+status copy_box(const struct copy_3d *given, bool async, handle stream) {
+    if (!given)
         return cudaErrorInvalidValue;
-    struct transfer t = rows(corner(c->to, c->to_at), c->to.pitch, corner(c->from, c->from_at),
-                             c->from.pitch, c->size.width, c->size.height, async);
+    struct copy_3d box = *given, *c = &box;
+    size_t from_texel = as_rows(c->from_array, &c->from, &c->from_at);
+    size_t to_texel = as_rows(c->to_array, &c->to, &c->to_at);
+    if ((c->from_array && !from_texel) || (c->to_array && !to_texel))
+        return cudaErrorInvalidValue;
+    c->size.width *= MAX(MAX(from_texel, to_texel), 1);
+    struct transfer t = copy_rows(corner(c->to, c->to_at), c->to.pitch, corner(c->from, c->from_at),
+                                  c->from.pitch, c->size.width, c->size.height, async);
     t.to_slice = c->to.pitch * c->to.height;
     t.from_slice = c->from.pitch * c->from.height;
     t.depth = c->size.depth;
@@ -102,17 +106,17 @@ static status copy_between(struct transfer t, int to_device, int from_device, ha
 
 API status cudaMemcpyPeer(void *to, int to_device, const void *from, int from_device,
                           size_t bytes) {
-    return LIVE_CALL(copy_between(line(to, from, bytes, false), to_device, from_device, 0));
+    return LIVE_CALL(copy_between(copy_line(to, from, bytes, false), to_device, from_device, 0));
 }
 
 API status cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device,
                                size_t bytes, handle stream) {
-    return LIVE_CALL(copy_between(line(to, from, bytes, true), to_device, from_device, stream));
+    return LIVE_CALL(
+        copy_between(copy_line(to, from, bytes, true), to_device, from_device, stream));
 }
 
-/* `side` is the direction's bit that says where the variable is. */
-static status copy_symbol(const void *symbol, size_t offset, struct transfer t, unsigned side,
-                          unsigned direction, handle stream) {
+status copy_symbol(const void *symbol, size_t offset, struct transfer t, unsigned side,
+                   unsigned direction, handle stream) {
     const struct allocation *a = variable_find(symbol, current_device);
     if (!a) {
         struct finding f;
@@ -129,31 +133,31 @@ static status copy_symbol(const void *symbol, size_t offset, struct transfer t, 
 
 API status cudaMemcpyToSymbol(const void *symbol, const void *from, size_t bytes, size_t offset,
                               unsigned direction) {
-    return LIVE_CALL(
-        copy_symbol(symbol, offset, line(NULL, from, bytes, false), HOST_TO_DEVICE, direction, 0));
+    return LIVE_CALL(copy_symbol(symbol, offset, copy_line(NULL, from, bytes, false),
+                                 HOST_TO_DEVICE, direction, 0));
 }
 
 API status cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t bytes,
                                    size_t offset, unsigned direction, handle stream) {
-    return LIVE_CALL(copy_symbol(symbol, offset, line(NULL, from, bytes, true), HOST_TO_DEVICE,
+    return LIVE_CALL(copy_symbol(symbol, offset, copy_line(NULL, from, bytes, true), HOST_TO_DEVICE,
                                  direction, stream));
 }
 
 API status cudaMemcpyFromSymbol(void *to, const void *symbol, size_t bytes, size_t offset,
                                 unsigned direction) {
-    return LIVE_CALL(
-        copy_symbol(symbol, offset, line(to, NULL, bytes, false), DEVICE_TO_HOST, direction, 0));
+    return LIVE_CALL(copy_symbol(symbol, offset, copy_line(to, NULL, bytes, false), DEVICE_TO_HOST,
+                                 direction, 0));
 }
 
 API status cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t bytes, size_t offset,
                                      unsigned direction, handle stream) {
-    return LIVE_CALL(copy_symbol(symbol, offset, line(to, NULL, bytes, true), DEVICE_TO_HOST,
+    return LIVE_CALL(copy_symbol(symbol, offset, copy_line(to, NULL, bytes, true), DEVICE_TO_HOST,
                                  direction, stream));
 }
 
 static status fill(struct pitched_pointer to, int value, struct extent size, bool async,
                    handle stream) {
-    struct transfer t = rows(to.pointer, to.pitch, NULL, 0, size.width, size.height, async);
+    struct transfer t = copy_rows(to.pointer, to.pitch, NULL, 0, size.width, size.height, async);
     t.to_slice = to.pitch * to.height;
     t.depth = size.depth;
     t.value = value;

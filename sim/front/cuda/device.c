@@ -1,17 +1,19 @@
 /* Choosing, waiting for and resetting devices, and access between them. */
+#include "front/cuda/capture.h"
 #include "front/cuda/injected.h"
-#include "front/cuda/submit.h"
+#include "front/cuda/stream.h"
 
 static status reset(void) {
     if (wait_for_device(current_device) == cudaErrorNotPermitted)
         return cudaErrorNotPermitted;
+    streams_reset(current_device);
     sim_reset(sim, current_device, place_here());
     *this_context() = (struct context){0};
     return cudaSuccess;
 }
 
 API status cudaDeviceSynchronize(void) {
-    return CALL(wait_for_device(current_device));
+    return CALL(capture_forbids(WAITING_FOR_DEVICE) ?: wait_for_device(current_device));
 }
 
 API status cudaThreadSynchronize(void) {
@@ -114,13 +116,26 @@ HINT(cudaDeviceSetCacheConfig)
 HINT(cudaDeviceSetSharedMemConfig)
 HINT(cudaFuncSetCacheConfig)
 HINT(cudaFuncSetSharedMemConfig)
-HINT(cudaMemAdvise)
-HINT(cudaMemAdvise_v2)
-HINT(cudaMemPrefetchAsync)
-HINT(cudaMemPrefetchAsync_v2)
 HINT(cudaStreamAttachMemAsync)
 HINT(cudaMemPoolSetAttribute)
 HINT(cudaMemPoolTrimTo)
 HINT(cudaGraphUpload)
 HINT(cudaProfilerStart)
 HINT(cudaProfilerStop)
+HINT(cudaStreamSetAttribute)
+HINT(cudaCtxResetPersistingL2Cache)
+
+static status advise(const void *pointer) {
+    const struct allocation *a = allocation_near(pointer);
+    return a && a->residence == IN_DEVICE ? cudaErrorInvalidValue : cudaSuccess;
+}
+
+/* Hints about managed memory. */
+#define ADVICE(name)                                                                               \
+    API status name(const void *pointer) {                                                         \
+        return LIVE_CALL(advise(pointer));                                                         \
+    }
+ADVICE(cudaMemAdvise)
+ADVICE(cudaMemAdvise_v2)
+ADVICE(cudaMemPrefetchAsync)
+ADVICE(cudaMemPrefetchAsync_v2)

@@ -1,10 +1,12 @@
 /* Events: a stream's clock at one moment, and the time when it got there. */
+#include "front/cuda/event.h"
+
 #include "front/cuda/capture.h"
 #include "front/cuda/injected.h"
 #include "front/cuda/stream.h"
 #include "schedule/queue.h"
 
-enum { DISABLE_TIMING = 2, ALL_FLAGS = 7 };
+enum { DISABLE_TIMING = 2, INTERPROCESS = 4, ALL_FLAGS = 7 };
 
 struct cuda_event {
     struct event *point;
@@ -18,7 +20,7 @@ static struct cuda_event *event_find(handle h) {
 }
 
 static status create(handle *out, unsigned flags) {
-    if (!out || flags > ALL_FLAGS)
+    if (!out || flags > ALL_FLAGS || ((flags & INTERPROCESS) && !(flags & DISABLE_TIMING)))
         return cudaErrorInvalidValue;
     struct cuda_event *event = xcalloc(1, sizeof *event);
     *event = (struct cuda_event){.point = event_new(), .device = current_device, .flags = flags};
@@ -49,7 +51,8 @@ API status cudaEventDestroy(handle h) {
     return LIVE_CALL(destroy(h));
 }
 
-static status record(struct cuda_event *event, struct stream *stream) {
+status event_record(handle h, struct stream *stream) {
+    struct cuda_event *event = event_find(h);
     if (!event || !stream || event->device != stream->device)
         return cudaErrorInvalidResourceHandle;
     capture_end(&event->capture);
@@ -64,7 +67,7 @@ static status record(struct cuda_event *event, struct stream *stream) {
 }
 
 API status cudaEventRecord(handle event, handle stream) {
-    return LIVE_CALL(record(event_find(event), stream_find(stream)));
+    return LIVE_CALL(event_record(event, stream_find(stream)));
 }
 
 API status cudaEventRecordWithFlags(handle event, handle stream) {
@@ -83,7 +86,8 @@ API status cudaEventQuery(handle event) {
     return LIVE_CALL(wait_with(query_clock, event_find(event)));
 }
 
-static status stream_waits(struct stream *stream, const struct cuda_event *event) {
+status event_await(struct stream *stream, handle h) {
+    const struct cuda_event *event = event_find(h);
     if (!stream || !event)
         return cudaErrorInvalidResourceHandle;
     if (!capture_wait(stream, event->capture))
@@ -92,7 +96,7 @@ static status stream_waits(struct stream *stream, const struct cuda_event *event
 }
 
 API status cudaStreamWaitEvent(handle stream, handle event) {
-    return LIVE_CALL(stream_waits(stream_find(stream), event_find(event)));
+    return LIVE_CALL(event_await(stream_find(stream), event));
 }
 
 static status elapsed(float *ms, const struct cuda_event *start, const struct cuda_event *stop) {

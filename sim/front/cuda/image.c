@@ -88,6 +88,13 @@ struct kernel *kernel_find(const void *host_function) {
     return symbol ? symbol->kernel : NULL;
 }
 
+const void *host_function_of(const struct kernel *kernel) {
+    EACH_ENTRY (entry, &kernels)
+        if (((const struct symbol *)entry->value)->kernel == kernel)
+            return (const void *)entry_key(entry);
+    return NULL;
+}
+
 struct program *program_of(struct kernel *kernel, int device) {
     char error[PTX_ERROR_BYTES];
     struct program *program = kernel_program(kernel, device, error);

@@ -7,6 +7,7 @@
 
 /* NULL if it is no kernel, or no variable. */
 struct kernel *kernel_find(const void *host_function);
+const void *host_function_of(const struct kernel *kernel);
 struct allocation *variable_find(const void *host_variable, int device);
 struct program *program_of(struct kernel *kernel, int device);
 

@@ -4,19 +4,36 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #define EIGHT(X, n) X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7)
-#define STAND_INS(X) EIGHT(X, 0) EIGHT(X, 01) EIGHT(X, 02) EIGHT(X, 03) EIGHT(X, 04) EIGHT(X, 05)
+#define MANY(X, n)                                                                                 \
+    EIGHT(X, n##0)                                                                                 \
+    EIGHT(X, n##1)                                                                                 \
+    EIGHT(X, n##2) EIGHT(X, n##3) EIGHT(X, n##4) EIGHT(X, n##5) EIGHT(X, n##6) EIGHT(X, n##7)
+#define STAND_INS(X) MANY(X, 00) MANY(X, 01) MANY(X, 02) MANY(X, 03)
 
 static VEC(const char *) missing;
 
-static void refuse(size_t index) {
+static _Noreturn void give_up(const char *verb, const char *what) {
     struct finding f;
     process_lock();
-    finding_start(&f, KIND_UNSUPPORTED, place_here(), "warpsim does not know the call %s",
-                  missing.at[index]);
+    finding_start(&f, KIND_UNSUPPORTED, place_here(), "warpsim does not %s %s", verb, what);
     finding_fix(&f, "docs/warpsim.md lists what is modelled. Run this program on a GPU.");
     process_fail(&f);
+}
+
+void unsupported(const char *what) {
+    give_up("model", what);
+}
+
+static void refuse(size_t index) {
+    give_up("know the call", missing.at[index]);
+}
+
+static void refuse_another(void) {
+    give_up("know", "this call");
 }
 
 #define DEFINE(n)                                                                                  \
@@ -27,18 +44,39 @@ STAND_INS(DEFINE)
 #define NAME(n) stand_in_##n,
 static void (*const stand_ins[])(void) = {STAND_INS(NAME)};
 
+static void *own_function(const char *name) {
+    void *function = dlsym(RTLD_DEFAULT, name);
+    return function == (void *)STAND_IN ? NULL : function;
+}
+
 /* `--default-stream per-thread` imports each function under a second name. */
 static void *replacement(const char *name) {
     const char *suffix = strrchr(name, '_');
-    if (suffix && (!strcmp(suffix, "_ptsz") || !strcmp(suffix, "_ptds"))) {
+    void *function = own_function(name);
+    if (!function && suffix && (!strcmp(suffix, "_ptsz") || !strcmp(suffix, "_ptds"))) {
         char *plain = xstrndup(name, (size_t)(suffix - name));
-        void *function = dlsym(RTLD_DEFAULT, plain);
+        function = own_function(plain);
         free(plain);
         per_thread_streams = true;
-        if (function)
-            return function;
     }
-    return missing.count < COUNT(stand_ins) ? (void *)stand_ins[PUSH(missing, name)] : NULL;
+    if (function)
+        return function;
+    return missing.count < COUNT(stand_ins) ? stand_ins[PUSH(missing, name)] : refuse_another;
+}
+
+/* Those that are ours have been given a stand-in's address too; see cli/stand_ins.c. */
+static void patch(const struct link_map *program, const uintptr_t *values, int table, int size) {
+    const ElfW(Rela) *slots = (const void *)values[table];
+    const ElfW(Sym) *symbols = (const void *)values[DT_SYMTAB];
+    for (size_t i = 0; slots && symbols && i < values[size] / sizeof *slots; i++) {
+        const char *name =
+            (char *)values[DT_STRTAB] + symbols[ELF64_R_SYM(slots[i].r_info)].st_name;
+        if (!*name || dlsym(RTLD_NEXT, name) != (void *)STAND_IN)
+            continue;
+        uintptr_t slot = program->l_addr + slots[i].r_offset, page = (uintptr_t)getpagesize();
+        if (!mprotect((void *)(slot / page * page), page, PROT_READ | PROT_WRITE))
+            *(void **)slot = replacement(name);
+    }
 }
 
 void imports_patch(void) {
@@ -49,15 +87,7 @@ void imports_patch(void) {
     for (const ElfW(Dyn) *entry = program->l_ld; entry->d_tag != DT_NULL; entry++)
         if (entry->d_tag < DT_NUM)
             values[entry->d_tag] = entry->d_un.d_ptr;
-    const ElfW(Rela) *slots = (const void *)values[DT_JMPREL];
-    const ElfW(Sym) *symbols = (const void *)values[DT_SYMTAB];
-    for (size_t i = 0; slots && symbols && i < values[DT_PLTRELSZ] / sizeof *slots; i++) {
-        const char *name =
-            (char *)values[DT_STRTAB] + symbols[ELF64_R_SYM(slots[i].r_info)].st_name;
-        if (strncmp(name + strspn(name, "_"), "cuda", 4) != 0 || dlsym(RTLD_DEFAULT, name))
-            continue;
-        void *function = replacement(name);
-        if (function)
-            *(void **)(program->l_addr + slots[i].r_offset) = function;
-    }
+    patch(program, values, DT_JMPREL, DT_PLTRELSZ);
+    patch(program, values, DT_RELA, DT_RELASZ);
+    dlerror(); /* a name that was not found is not the program's error */
 }

@@ -1,13 +1,9 @@
-/* Launching kernels: the launch's shape, and bad-launch. */
+#include "front/cuda/kernel.h"
+
 #include "front/cuda/image.h"
+#include "front/cuda/imports.h"
 #include "front/cuda/stream.h"
 #include "machine/occupancy.h"
-
-struct configuration {
-    dim3 grid, block;
-    size_t shared_bytes;
-    handle stream;
-};
 
 static uint64_t volume(dim3 size) {
     return (uint64_t)size.x * size.y * size.z;
@@ -75,7 +71,8 @@ static status check_launch(struct kernel *kernel, const struct configuration *c,
     return cudaSuccess;
 }
 
-static status start(const void *function, struct configuration c, void **args, bool cooperative) {
+status kernel_launch(const void *function, struct configuration c, void **args, unsigned flags) {
+    bool cooperative = flags & LAUNCH_COOPERATIVE;
     struct kernel *kernel = kernel_find(function);
     status error = kernel ? check_launch(kernel, &c, cooperative) : cudaErrorInvalidDeviceFunction;
     if (error)
@@ -84,6 +81,10 @@ static status start(const void *function, struct configuration c, void **args, b
     const slice_list *slices = &p->routines.at[0].params;
     if (slices->count && !args)
         return cudaErrorInvalidValue;
+    if (p->module->functions.at[kernel->function].has_clusters)
+        unsupported("clusters of blocks");
+    bool overlaps =
+        (flags & LAUNCH_EARLY) && !p->waits_for_launch && !stream_find(c.stream)->capture;
     uint8_t *params = xcalloc(p->param_bytes, 1);
     for (size_t i = 0; i < slices->count; i++)
         memcpy(params + slices->at[i].offset, args[i], slices->at[i].bytes);
@@ -93,24 +94,68 @@ static status start(const void *function, struct configuration c, void **args, b
                                      .block = {c.block.x, c.block.y, c.block.z},
                                      .dynamic_shared = (uint32_t)c.shared_bytes,
                                      .cooperative = cooperative,
+                                     .overlaps = overlaps ? stream_find(c.stream)->last_work : 0,
                                      .params = params};
     error = stream_submit(c.stream, (struct work){.kind = WORK_LAUNCH, .launch = request});
     free(params);
     return error;
 }
 
-#define LAUNCHER(name, cooperative)                                                                \
+#define LAUNCHER(name, flags)                                                                      \
     API status name(const void *function, dim3 grid, dim3 block, void **args, size_t shared,       \
                     handle stream) {                                                               \
-        return LIVE_CALL(start(function, (struct configuration){grid, block, shared, stream},      \
-                               args, cooperative));                                                \
+        return LIVE_CALL(kernel_launch(                                                            \
+            function, (struct configuration){grid, block, shared, stream}, args, flags));          \
     }
-LAUNCHER(cudaLaunchKernel, false)
-LAUNCHER(__cudaLaunchKernel, false)
-LAUNCHER(cudaLaunchCooperativeKernel, true)
+LAUNCHER(cudaLaunchKernel, 0)
+LAUNCHER(__cudaLaunchKernel, 0)
+LAUNCHER(cudaLaunchCooperativeKernel, LAUNCH_COOPERATIVE)
 
-API status cudaLaunchKernelExC(const struct configuration *c, const void *function, void **args) {
-    return LIVE_CALL(c ? start(function, *c, args, false) : cudaErrorInvalidValue);
+struct attribute {
+    int id;
+    _Alignas(8) unsigned values[16];
+};
+
+struct extended_configuration {
+    struct configuration plain;
+    const struct attribute *attributes;
+    unsigned count;
+};
+
+/* By the numbers of cudaLaunchAttributeID. Hints about caches and scheduling change no result. */
+static unsigned flag_for(const struct attribute *a) {
+    enum {
+        COOPERATIVE = 2,
+        CLUSTER = 4,
+        EARLY = 6,
+        PROGRAMMATIC_EVENT = 7,
+        COMPLETION_EVENT = 12,
+        UPDATABLE = 13
+    };
+    const unsigned *v = a->values;
+    if (a->id == CLUSTER && MAX(v[0], MAX(v[1], v[2])) > 1)
+        unsupported("clusters of blocks");
+    if (a->id == PROGRAMMATIC_EVENT || a->id == COMPLETION_EVENT || (a->id == UPDATABLE && v[0]))
+        unsupported("a launch attribute that records an event, or lets the device update a node");
+    return !v[0]                  ? 0
+           : a->id == COOPERATIVE ? LAUNCH_COOPERATIVE
+           : a->id == EARLY       ? LAUNCH_EARLY
+                                  : 0;
+}
+
+static status launch_extended(const struct extended_configuration *c, const void *function,
+                              void **args) {
+    if (!c || (c->count && !c->attributes))
+        return cudaErrorInvalidValue;
+    unsigned flags = 0;
+    for (unsigned i = 0; i < c->count; i++)
+        flags |= flag_for(&c->attributes[i]);
+    return kernel_launch(function, c->plain, args, flags);
+}
+
+API status cudaLaunchKernelExC(const struct extended_configuration *c, const void *function,
+                               void **args) {
+    return LIVE_CALL(launch_extended(c, function, args));
 }
 
 API status __cudaGetKernel(const void **kernel, const void *function) {

@@ -6,13 +6,21 @@
 enum { LEGACY_STREAM = 1, PER_THREAD_STREAM = 2, NON_BLOCKING = 1 };
 
 bool per_thread_streams;
-static uint32_t streams_made;
+static uint32_t streams_made, made_before_reset[MAX_GPUS];
+
+void streams_reset(int device) {
+    made_before_reset[device] = streams_made;
+}
+
+static bool is_from_before_reset(const struct stream *stream) {
+    return stream->id && stream->id <= made_before_reset[stream->device];
+}
 
 struct stream *stream_find(handle h) {
     static _Thread_local struct stream *own[MAX_GPUS];
     struct stream *stream;
     if (h == PER_THREAD_STREAM || (!h && per_thread_streams)) {
-        if (!own[current_device])
+        if (!own[current_device] || is_from_before_reset(own[current_device]))
             own[current_device] =
                 timeline_new_stream(&sim->timeline, current_device, ++streams_made, true);
         stream = own[current_device];
@@ -29,6 +37,8 @@ status stream_submit(handle h, struct work work) {
     struct stream *stream = stream_find(h);
     if (!stream)
         return cudaErrorInvalidResourceHandle;
+    if (stream == &sim->timeline.defaults[current_device] && capture_forbids(USING_DEFAULT_STREAM))
+        return cudaErrorStreamCaptureImplicit;
     if (!work.place.site)
         work.place = place_here();
     if (stream->capture)
@@ -41,6 +51,8 @@ status stream_submit(handle h, struct work work) {
 static status wait_with(status (*wait)(const struct map *, int), struct stream *stream) {
     if (!stream || stream->capture)
         return stream ? capture_spoil(stream) : cudaErrorInvalidResourceHandle;
+    if (is_from_before_reset(stream))
+        return cudaErrorDeviceUninitialized;
     timeline_advance(&sim->timeline, stream);
     return wait(&stream->clock, stream->device);
 }
@@ -106,10 +118,14 @@ static void start_function(const struct work *work) {
     host_function_start(work, call_function);
 }
 
-API status cudaLaunchHostFunc(handle h, void (*function)(void *), void *data) {
+status stream_call(handle h, void (*function)(void *), void *data) {
     struct work work = {.kind = WORK_HOST,
                         .host = {start_function, (void (*)(void))function, data}};
-    return LIVE_CALL(function ? stream_submit(h, work) : cudaErrorInvalidValue);
+    return function ? stream_submit(h, work) : cudaErrorInvalidValue;
+}
+
+API status cudaLaunchHostFunc(handle h, void (*function)(void *), void *data) {
+    return LIVE_CALL(stream_call(h, function, data));
 }
 
 typedef void callback(handle, status, void *);

@@ -10,5 +10,8 @@ extern bool per_thread_streams;
 struct stream *stream_find(handle h);
 /* To the stream, or to the graph that it is being captured into. */
 status stream_submit(handle h, struct work work);
+status stream_call(handle h, void (*function)(void *), void *data);
+/* Its streams can no longer be waited for. */
+void streams_reset(int device);
 
 #endif

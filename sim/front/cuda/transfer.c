@@ -72,7 +72,8 @@ status fill_submit(struct transfer t, handle stream) {
     if (!t.width || !t.height || !t.depth)
         return cudaSuccess;
     struct work work = {.kind = WORK_FILL, .place = place_here(), .transfer = t};
-    check_fill_value(t.value, work.place);
+    if (t.value_bytes <= 1)
+        check_fill_value(t.value, work.place);
     status error = check_pitch(&t, transfer_target(sim, &t), work.place);
     error =
         error ? error : check_direction(transfer_target(sim, &t), true, "cudaMemset", work.place);

@@ -15,12 +15,16 @@
     X(ErrorInvalidPitchValue, 12, "invalid pitch argument")                                        \
     X(ErrorInvalidSymbol, 13, "invalid device symbol")                                             \
     X(ErrorInvalidDevicePointer, 17, "invalid device pointer")                                     \
+    X(ErrorInvalidChannelDescriptor, 20, "invalid channel descriptor")                             \
     X(ErrorInvalidMemcpyDirection, 21, "invalid copy direction for memcpy")                        \
+    X(ErrorInvalidFilterSetting, 26, "linear filtering not supported for non-float type")          \
+    X(ErrorInvalidNormSetting, 27, "read as normalized float not supported for data type")         \
     X(ErrorInsufficientDriver, 35, "CUDA driver version is insufficient for CUDA runtime version") \
     X(ErrorMissingConfiguration, 52, "__global__ function call is not configured")                 \
     X(ErrorInvalidDeviceFunction, 98, "invalid device function")                                   \
     X(ErrorNoDevice, 100, "no CUDA-capable device is detected")                                    \
     X(ErrorInvalidDevice, 101, "invalid device ordinal")                                           \
+    X(ErrorDeviceUninitialized, 201, "invalid device context")                                     \
     X(ErrorUnsupportedLimit, 215, "limit is not supported on this architecture")                   \
     X(ErrorPeerAccessUnsupported, 217, "peer access is not supported between these two devices")   \
     X(ErrorInvalidResourceHandle, 400, "invalid resource handle")                                  \
@@ -44,6 +48,11 @@
     X(ErrorStreamCaptureInvalidated, 901,                                                          \
       "operation failed due to a previous error during capture")                                   \
     X(ErrorStreamCaptureUnjoined, 904, "capturing stream has unjoined work")                       \
+    X(ErrorStreamCaptureImplicit, 906,                                                             \
+      "operation would make the legacy stream depend on a capturing blocking stream")              \
+    X(ErrorGraphExecUpdateFailure, 910,                                                            \
+      "the graph update was not performed because it included changes which violated constraints " \
+      "specific to instantiated graph update")                                                     \
     X(ErrorUnknown, 999, "unknown error")
 
 #define ERROR_ENUM(name, number, text) cuda##name = (number),
@@ -62,6 +71,6 @@ struct extent {
     size_t width, height, depth;
 };
 
-typedef uintptr_t handle; /* of a stream, an event or a graph */
+typedef uintptr_t handle; /* of a stream, an event, a graph and the like */
 
 #endif

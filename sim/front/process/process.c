@@ -115,12 +115,14 @@ static void at_end(int exit_status, void *unused) {
 /* The program and its children should see the environment that the user gave. */
 static void leave_environment(void) {
     const char *preload = getenv("LD_PRELOAD"), *others = preload ? strchr(preload, ':') : NULL;
+    static const char ours[] = "/proc/self/fd/";
+    for (const char *at = preload; at && (at = strstr(at, ours)) && (!others || at < others); at++)
+        close((int)strtol(at + strlen(ours), NULL, 10));
     if (others)
         setenv("LD_PRELOAD", others + 1, 1);
     else
         unsetenv("LD_PRELOAD");
     unsetenv(CHANNEL_VARIABLE);
-    close(greeting.library_fd);
 }
 
 void process_start(void) {

@@ -10,6 +10,9 @@
 #include "include/libwarpsim/card.h"
 #include "include/libwarpsim/settings.h"
 
+/* The address of each function of NVIDIA's that a program imports, until the runtime has started.
+ */
+#define STAND_IN 0x57
 #define CHANNEL_VARIABLE "WARPSIM_CHANNEL"
 
 /* Sent to the library once, at its start. */

@@ -125,3 +125,74 @@ KERNEL(one_arrival_short) {
 KERNEL(cluster_barrier) {
     asm volatile("barrier.cluster.arrive;"); // cluster_barrier: unsupported
 }
+
+SCENE(mipmaps) {
+    cudaFreeMipmappedArray(NULL); // mipmaps: unsupported
+}
+
+__global__ void __cluster_dims__(2, 1, 1) in_pairs() {}
+
+SCENE(clusters) {
+    in_pairs<<<2, 32>>>(); // clusters: unsupported
+}
+
+SCENE(kept) {
+    void *memory;
+    cudaMalloc(&memory, 4); // kept: leak
+}
+
+__global__ void use_surface(cudaSurfaceObject_t surface, int x) {
+    int value = surf1Dread<int>(surface, x); // past_a_surface: out-of-bounds
+    surf1Dwrite(value + 1, surface, 0);
+}
+
+__global__ void use_texture(cudaTextureObject_t texture, int *out) {
+    *out = tex1D<int>(texture, 1); // empty_texture: uninitialized-read
+}
+
+static cudaResourceDesc empty_array() {
+    cudaChannelFormatDesc format = cudaCreateChannelDesc<int>();
+    cudaResourceDesc what = {};
+    cudaMallocArray(&what.res.array.array, &format, 8, 0, cudaArraySurfaceLoadStore);
+    return what;
+}
+
+SCENE(past_a_surface) {
+    cudaResourceDesc what = empty_array();
+    cudaSurfaceObject_t surface;
+    cudaCreateSurfaceObject(&surface, &what);
+    use_surface<<<1, 1>>>(surface, 32);
+    cudaDeviceSynchronize();
+}
+
+SCENE(empty_texture) {
+    cudaResourceDesc what = empty_array();
+    cudaTextureDesc how = {};
+    cudaTextureObject_t texture;
+    cudaCreateTextureObject(&texture, &what, &how, NULL);
+    use_texture<<<1, 1>>>(texture, Buffer<int>(1));
+    cudaFreeArray(what.res.array.array);
+}
+
+SCENE(missing_edge) {
+    Buffer<int> data(32);
+    cudaGraph_t graph;
+    cudaGraphExec_t ready;
+    cudaGraphNode_t node;
+    void *arguments[] = {&data.at};
+    cudaKernelNodeParams launch = {(void *)add_one, 1, 32, 0, arguments};
+    cudaGraphCreate(&graph, 0);
+    cudaGraphAddKernelNode(&node, graph, NULL, 0, &launch);
+    cudaGraphAddKernelNode(&node, graph, NULL, 0, &launch); // missing_edge: stream-race
+    cudaGraphInstantiate(&ready, graph, 0);
+    cudaGraphLaunch(ready, 0);
+}
+
+SCENE(starts_early) {
+    Buffer<int> data(32);
+    cudaLaunchAttribute early = {cudaLaunchAttributeProgrammaticStreamSerialization};
+    early.val.programmaticStreamSerializationAllowed = 1;
+    cudaLaunchConfig_t config = {1, 32, 0, 0, &early, 1};
+    add_one<<<1, 32>>>(data);
+    cudaLaunchKernelEx(&config, add_one, data.at); // starts_early: stream-race
+}
