@@ -10,6 +10,7 @@
 enum { STATUS_FOUND = 1, STATUS_USAGE = 2 };
 
 typedef VEC(char *) word_list;
+#define ADD(words, ...) add_words(words, (const char *[]){__VA_ARGS__, NULL})
 
 /* options.c */
 struct options {
@@ -17,8 +18,9 @@ struct options {
     const char *report, *card, *timeline;
     bool quiet, counts, clang;
     VEC(char *) compiler_flags;
-    uint32_t ignored; /* a bit for each kind of finding */
-    char **command;   /* the program and its arguments */
+    uint32_t ignored;   /* a bit for each kind of finding */
+    char **before_nvcc; /* with --nvcc, the options before it; `command` then has those after */
+    char **command;     /* the program and its arguments */
 };
 struct options options_parse(int argc, char **argv);
 _Noreturn void die(int status, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -43,6 +45,17 @@ char *tool_beside_nvcc(const char *name);
 
 /* assemble.c: answers ASK_ASSEMBLER. */
 struct assembled assemble(const struct options *options, const char *question, size_t bytes);
+
+void add_words(word_list *words, const char *const *more);
+char *find_nvcc(void);
+void add_simulator_flags(word_list *words, unsigned capability);
+/* The runtime library to link with: a path, or else -lcudart. */
+char *runtime_for(const struct options *options);
+/* Made on first use, and removed at exit. */
+const char *scratch_folder(void);
+
+/* nvcc.c: returns the exit status. */
+int run_as_nvcc(const struct options *options);
 
 /* executable.c: the version of the runtime that the program was linked with. */
 int cuda_major_of(const char *path, const char *shown_as);

@@ -7,8 +7,6 @@
 #include <limits.h>
 #include <unistd.h>
 
-#define ADD(words, ...) add_words(words, (const char *[]){__VA_ARGS__, NULL})
-
 static char *folder;
 
 static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *where) {
@@ -20,7 +18,18 @@ static void remove_folder(void) {
     nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 }
 
-static void add_words(word_list *words, const char *const *more) {
+const char *scratch_folder(void) {
+    if (folder)
+        return folder;
+    const char *temporary = getenv("TMPDIR");
+    folder = xformat("%s/warpsim-XXXXXX", temporary && *temporary ? temporary : "/tmp");
+    if (!mkdtemp(folder))
+        die(1, "cannot make the folder '%s': %s", folder, strerror(errno));
+    atexit(remove_folder);
+    return folder;
+}
+
+void add_words(word_list *words, const char *const *more) {
     for (; *more; more++)
         PUSH(*words, (char *)*more);
 }
@@ -51,6 +60,8 @@ static bool is_unfit(const char *nvcc) {
 /* NULL if there is none. */
 static char *look_for_nvcc(void) {
     const char *chosen = getenv("NVCC");
+    if (chosen && strstr(chosen, " --nvcc")) /* make hands on the variable that names us */
+        chosen = NULL;
     char *nvcc = find_tool(chosen && *chosen ? chosen : "nvcc"), *root = own_file("");
     if (!nvcc && chosen && *chosen)
         die(1, "NVCC is set to '%s', which is not a program", chosen);
@@ -81,7 +92,7 @@ char *tool_beside_nvcc(const char *name) {
     return tool ? tool : find_tool(name); /* nvcc may be a script that stands elsewhere */
 }
 
-static char *find_nvcc(void) {
+char *find_nvcc(void) {
     char *nvcc = look_for_nvcc();
     if (!nvcc)
         die(1, "there is no nvcc on PATH that works. Run make warpsim to install one, or use "
@@ -94,15 +105,19 @@ static void add_user_flags(word_list *words, const struct options *options) {
         PUSH(*words, *flag);
 }
 
+void add_simulator_flags(word_list *words, unsigned capability) {
+    ADD(words, xformat("-arch=compute_%u", capability), "-no-compress", "-lineinfo", "-g",
+        "-Xcompiler", "-fno-optimize-sibling-calls");
+}
+
 /* nvcc hands file names to a shell, so it gets only a name that is plain text there. */
 static void compile_with_nvcc(word_list *words, const struct options *options, const char *source,
                               const char *object) {
     if (strpbrk(source, "$`\"\\,"))
         die(STATUS_USAGE, "nvcc cannot take a file name with any of $ ` \" \\ , in it: '%s'",
             source);
-    const struct card *card = &options->greeting.card;
-    ADD(words, find_nvcc(), xformat("-arch=compute_%u", card->capability), "-no-compress",
-        "-lineinfo", "-g", "-Xcompiler", "-fno-optimize-sibling-calls", "-c", source, "-o", object);
+    ADD(words, find_nvcc(), "-c", source, "-o", object);
+    add_simulator_flags(words, options->greeting.card.capability);
     add_user_flags(words, options);
     run_compiler(words, source);
 }
@@ -132,7 +147,7 @@ static void compile_with_clang(word_list *words, const struct options *options, 
 
 /* nvcc's programs are linked with its own runtime, which also has the calls that the simulator
  * lacks. NVIDIA's wheels have that library only under its versioned name. */
-static char *runtime_for(const struct options *options) {
+char *runtime_for(const struct options *options) {
     if (options->clang)
         return own_file("build/sim/libcudart.so.13");
     static const char *const places[] = {"lib64/libcudart.so.13", "lib/libcudart.so.13",
@@ -179,6 +194,25 @@ static char *library_for(const char *object, const char *source) {
     return library;
 }
 
+/* The further object that -rdc needs, or NULL. The device's own runtime stays out of it, so that a
+ * launch from a kernel is named when it is made. */
+static char *link_device_code(const struct options *options, const char *object,
+                              const char *source) {
+    char *linked = NULL;
+    EACH (flag, options->compiler_flags)
+        if (!linked &&
+            (!strcmp(*flag, "-rdc=true") || !strcmp(*flag, "--relocatable-device-code=true")))
+            linked = xformat("%s/device.o", folder);
+    if (!linked)
+        return NULL;
+    word_list words = {0};
+    ADD(&words, find_nvcc(), "-dlink", "-cudadevrt", "none", object, "-o", linked);
+    add_simulator_flags(&words, options->greeting.card.capability);
+    run_compiler(&words, source);
+    RELEASE(words);
+    return linked;
+}
+
 static void add_libraries(word_list *words, const struct options *options, const char *object,
                           const char *source) {
     ADD(words, library_for(object, source));
@@ -194,19 +228,16 @@ static void add_libraries(word_list *words, const struct options *options, const
 char *compile(const struct options *options, const char *source) {
     if (access(source, R_OK))
         die(STATUS_USAGE, "cannot read '%s': %s", source, strerror(errno));
-    const char *temporary = getenv("TMPDIR");
-    folder = xformat("%s/warpsim-XXXXXX", temporary && *temporary ? temporary : "/tmp");
-    if (!mkdtemp(folder))
-        die(1, "cannot make the folder '%s': %s", folder, strerror(errno));
-    atexit(remove_folder);
+    scratch_folder();
     char *object = xformat("%s/program.o", folder), *program = xformat("%s/program", folder);
     char *runtime = runtime_for(options),
          *input = xformat("%s%s", *source == '-' ? "./" : "", source);
     word_list words = {0};
     (options->clang ? compile_with_clang : compile_with_nvcc)(&words, options, input, object);
+    char *device_code = link_device_code(options, object, source);
     ADD(&words, linker(), object, "-o", program, "-pthread");
     add_libraries(&words, options, object, source);
-    ADD(&words, runtime);
+    ADD(&words, runtime, device_code);
     run_compiler(&words, source);
     RELEASE(words);
     free(input), free(runtime), free(object);

@@ -26,6 +26,10 @@ int main(int argc, char **argv) {
     static struct log log;
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     options = options_parse(argc, argv);
+    if (options.before_nvcc) {
+        stop_catch_signals();
+        return run_as_nvcc(&options);
+    }
     const char *given = options.command[0];
     if (options.card)
         options.greeting.card = card_read(options.card);

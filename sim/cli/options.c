@@ -37,6 +37,7 @@ static const char usage[] =
     "  --workers N            use N threads (default: one per core)\n"
     "  --vectors SET          best (default), avx2, portable or none\n"
     "  --compiler NAME        nvcc (default) or clang, for a .cu file\n"
+    "  --nvcc ARGS...         act as nvcc, and link programs that run in warpsim\n"
     "  -X FLAG                pass FLAG to that compiler\n";
 
 void die(int status, const char *format, ...) {
@@ -124,16 +125,16 @@ static void apply(struct options *o, int letter, const char *name) {
 
 struct options options_parse(int argc, char **argv) {
     static const struct option known[] = {
-        {"report", true, NULL, 'r'},   {"counts", false, NULL, 'c'},
-        {"trace", false, NULL, 't'},   {"gpus", true, NULL, 'g'},
-        {"no-peer", false, NULL, 'p'}, {"no-check", false, NULL, 'n'},
-        {"quiet", false, NULL, 'q'},   {"max-instructions", true, NULL, 'm'},
-        {"workers", true, NULL, 'w'},  {"vectors", true, NULL, 'v'},
-        {"card", true, NULL, 'K'},     {"profile", false, NULL, 'P'},
-        {"sample", false, NULL, 'S'},  {"timeline", true, NULL, 'T'},
-        {"compiler", true, NULL, 'C'}, {"ignore", true, NULL, 'I'},
-        {"help", false, NULL, 'h'},    {"sample-budget", true, NULL, 'B'},
-        {NULL, false, NULL, 0}};
+        {"report", true, NULL, 'r'},        {"counts", false, NULL, 'c'},
+        {"trace", false, NULL, 't'},        {"gpus", true, NULL, 'g'},
+        {"no-peer", false, NULL, 'p'},      {"no-check", false, NULL, 'n'},
+        {"quiet", false, NULL, 'q'},        {"max-instructions", true, NULL, 'm'},
+        {"workers", true, NULL, 'w'},       {"vectors", true, NULL, 'v'},
+        {"card", true, NULL, 'K'},          {"profile", false, NULL, 'P'},
+        {"sample", false, NULL, 'S'},       {"timeline", true, NULL, 'T'},
+        {"compiler", true, NULL, 'C'},      {"nvcc", false, NULL, 'N'},
+        {"ignore", true, NULL, 'I'},        {"help", false, NULL, 'h'},
+        {"sample-budget", true, NULL, 'B'}, {NULL, false, NULL, 0}};
     struct options o = {.greeting.card = plain_card,
                         .greeting.settings = {.max_instructions = DEFAULT_MAX_INSTRUCTIONS,
                                               .sample_budget = DEFAULT_SAMPLE_BUDGET,
@@ -146,12 +147,17 @@ struct options options_parse(int argc, char **argv) {
             fputs(usage, stdout);
             exit(0);
         }
+        if (letter == 'N') {
+            argv[optind - 1] = NULL;
+            o.before_nvcc = argv + 1;
+            break;
+        }
         if (letter == ':' || letter == '?')
             die(STATUS_USAGE, "'%s' %s; see warpsim --help", argv[optind - 1],
                 letter == ':' ? "needs a value" : "is not an option");
         apply(&o, letter, known[index].name);
     }
-    if (optind == argc)
+    if (optind == argc && !o.before_nvcc)
         die(STATUS_USAGE, "no program given; see warpsim --help");
     const struct settings *s = &o.greeting.settings;
     if (!o.card && (s->profile || s->sample || o.timeline))

@@ -116,7 +116,9 @@ static void parse_variable(struct lexer *lx, struct module *m, enum space space,
                                          .align = d.align,
                                          .managed = d.managed,
                                          .external = external});
-    *map_at(&m->variable_names, token_hash(d.name)) = m->variables.count;
+    uint64_t *known = map_at(&m->variable_names, token_hash(d.name));
+    if (!*known || !external) /* in linked files, the definition may have come first */
+        *known = m->variables.count;
     struct variable *v = &LAST(m->variables);
     if (lex_accept(lx, "="))
         while (!token_is(lx->token, ";"))

@@ -2,10 +2,12 @@
 #include "front/cuda/image.h"
 
 #include "front/cuda/api.h"
+#include "ptx/link.h"
 
 struct wrapper {
     uint32_t magic, version;
     const uint8_t *data;
+    const uint8_t *const *parts; /* of linked device code, up to a NULL */
 };
 
 struct fatbin_header {
@@ -21,7 +23,7 @@ struct fatbin_entry {
     uint32_t more[3], target;
 };
 
-enum { ENTRY_PTX = 1 };
+enum { ENTRY_PTX = 1, LINKED_WRAPPER = 2 };
 #define FATBIN_MAGIC 0xba55ed50u
 
 /* A kernel or a variable. */
@@ -33,7 +35,7 @@ struct symbol {
 };
 
 struct fatbin {
-    const uint8_t *data;
+    const struct wrapper *wrapper;
     struct image *image; /* read on first use */
     VEC(struct symbol *) variables;
 };
@@ -43,13 +45,13 @@ static struct map kernels, variables; /* by the address that the host knows them
 static _Noreturn void fail(const char *problem) {
     struct finding f;
     finding_start(&f, KIND_BAD_PTX, place_here(), "cannot read the program's kernels: %s", problem);
-    finding_fix(&f, "Build with nvcc -arch=sm_75 -no-compress -lineinfo -g -cudart shared and "
-                    "without -rdc, or give warpsim the .cu file.");
+    finding_fix(&f, "Build with nvcc -arch=sm_75 -no-compress -lineinfo -g -cudart shared or "
+                    "with warpsim --nvcc, or give warpsim the .cu file.");
     process_fail(&f);
 }
 
 /* The PTX for the oldest GPU. clang's output is plain text, with no container around it. */
-static char *find_ptx(const uint8_t *data) {
+static char *find_ptx(const uint8_t *data, const char **problem) {
     struct fatbin_header header;
     struct fatbin_entry entry, best = {0};
     const uint8_t *text = NULL;
@@ -67,14 +69,39 @@ static char *find_ptx(const uint8_t *data) {
         }
     }
     char *ptx = text ? xstrndup((const char *)text, best.bytes) : NULL;
-    if (!ptx || !strstr(ptx, ".address_size"))
-        fail(ptx ? "its PTX is compressed" : "it holds no PTX");
-    return ptx;
+    if (ptx && strstr(ptx, ".address_size"))
+        return ptx;
+    *problem = ptx ? "its PTX is compressed" : "it holds no PTX";
+    free(ptx);
+    return NULL;
+}
+
+/* Linked parts without readable PTX, such as NVIDIA's own, are left out. */
+static char *text_of(const struct wrapper *wrapper) {
+    const char *problem = "it holds no PTX";
+    char *text = NULL, error[PTX_ERROR_BYTES];
+    struct linked all = {0};
+    if (wrapper->version != LINKED_WRAPPER)
+        text = find_ptx(wrapper->data, &problem);
+    else
+        for (const uint8_t *const *part = wrapper->parts; part && *part; part++) {
+            char *ptx = find_ptx(*part, &problem);
+            if (ptx && !link_add(&all, ptx, error))
+                fail(error);
+            free(ptx);
+        }
+    if (all.parts)
+        text = xstrndup(all.text.at, all.text.count);
+    RELEASE(all.text);
+    map_free(&all.names);
+    if (!text)
+        fail(problem);
+    return text;
 }
 
 static struct image *image_of(struct fatbin *fatbin) {
     char error[PTX_ERROR_BYTES];
-    if (!fatbin->image && !(fatbin->image = image_new(sim, find_ptx(fatbin->data), error)))
+    if (!fatbin->image && !(fatbin->image = image_new(sim, text_of(fatbin->wrapper), error)))
         fail(error);
     return fatbin->image;
 }
@@ -118,7 +145,7 @@ struct allocation *variable_find(const void *host_variable, int device) {
 }
 
 API struct fatbin *__cudaRegisterFatBinary(const struct wrapper *wrapper) {
-    return xcopy(&(struct fatbin){.data = wrapper->data}, sizeof(struct fatbin));
+    return xcopy(&(struct fatbin){.wrapper = wrapper}, sizeof(struct fatbin));
 }
 
 API void __cudaRegisterFatBinaryEnd(void) {}
