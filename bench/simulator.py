@@ -144,12 +144,24 @@ def print_costs(simulators: list[Path], program: Path) -> None:
         print(f"Peak memory with checks over the 128 MiB touched, {kernel}: {beside(ratios)}")
 
 
+def compare_products(program: Path) -> None:
+    def seconds(kernel: str) -> float:
+        return min(launches(OURS, program, kernel, 512, ["--workers", "1"]))[0]
+
+    pairs = [(seconds("multiply_wmma"), seconds("multiply")) for _ in range(5)]
+    wmma, tiled = map(statistics.median, zip(*pairs, strict=True))
+    print(
+        f"A 512 x 512 x 512 product with checks, one core: wmma {wmma:.2f} s, tiled {tiled:.2f} s"
+    )
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         program = build(Path(folder))
         simulators = [OURS, *(build_revision(revision, Path(folder)) for revision in sys.argv[1:2])]
         print_rates(simulators, program)
         print_costs(simulators, program)
+        compare_products(program)
         compare_with_oclgrind(program)
 
 

@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <mma.h>
 
 #define TILE 16
 #define BLOCK 256
@@ -29,6 +30,22 @@ __global__ void multiply(const float *a, const float *b, float *c, int n) {
         __syncthreads();
     }
     c[row * n + column] = sum;
+}
+
+// One warp for each tile of the result.
+__global__ void multiply_wmma(const half *a, const half *b, float *c, int n) {
+    using namespace nvcuda::wmma;
+    fragment<matrix_a, 16, 16, 16, half, row_major> left;
+    fragment<matrix_b, 16, 16, 16, half, row_major> right;
+    fragment<accumulator, 16, 16, 16, float> sum;
+    int row = 16 * (blockIdx.y * blockDim.y + threadIdx.y), column = 16 * blockIdx.x;
+    fill_fragment(sum, 0);
+    for (int start = 0; start < n; start += 16) {
+        load_matrix_sync(left, a + row * n + start, n);
+        load_matrix_sync(right, b + start * n + column, n);
+        mma_sync(sum, left, right, sum);
+    }
+    store_matrix_sync(c + row * n + column, sum, n, mem_row_major);
 }
 
 __global__ void reduce(const float *in, float *sums) {
@@ -91,6 +108,8 @@ int main(int argc, char **argv) {
             stencil<<<dim3(n / 32, n / 8), dim3(32, 8)>>>(in, out, n);
         else if (!strcmp(argv[1], "multiply"))
             multiply<<<dim3(n / TILE, n / TILE), dim3(TILE, TILE)>>>(in, in, out, n);
+        else if (!strcmp(argv[1], "multiply_wmma"))
+            multiply_wmma<<<dim3(n / 16, n / 64), dim3(32, 4)>>>((half *)in, (half *)in, out, n);
         else if (!strcmp(argv[1], "reduce"))
             reduce<<<n * n / BLOCK, BLOCK>>>(in, out);
         else if (!strcmp(argv[1], "monte_carlo"))

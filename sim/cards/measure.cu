@@ -3,6 +3,7 @@
 #include "measure/arithmetic.cuh"
 #include "measure/far_memory.cuh"
 #include "measure/launches.cuh"
+#include "measure/matrices.cuh"
 #include "measure/near_memory.cuh"
 #include "measure/overlap.cuh"
 
@@ -50,6 +51,7 @@ int main(void) {
         measure_overlap(areas.zeros, areas.large);
         measure_launches(areas.zeros);
         measure_copies(areas.zeros);
+        measure_matrices(areas.zeros);
     }
     remark("Nanoseconds to make a stream.");
     measure_stream_creation();

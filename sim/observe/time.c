@@ -8,6 +8,7 @@
 #include "observe/time/explain.h"
 #include "observe/time/planner.h"
 #include "observe/time/streams.h"
+#include "observe/traffic.h"
 
 struct plans {
     struct plan *without[WARP_CAUSES];
@@ -94,7 +95,7 @@ static enum verdict on_access(const struct own *own, struct request *r) {
     struct timed_block *b = own->for_block;
     uint32_t pc = pc_of(r->step);
     const struct site *site = &b->plan->sites[pc];
-    if (!site->bytes)
+    if (!site->bytes || !counts_as(r, r->object.allocation ? SECTOR_BYTES : ROW_BYTES))
         return GO_ON;
     size_t touches = b->near.touches.count;
     uint32_t slot = site->slot + (b->plan->piece_of[pc] == b->loop ? b->copy : 0);
@@ -146,6 +147,8 @@ static void run_piece(struct timed_block *b, uint32_t number, const struct stret
 static void ran(const struct own *own, const struct stretch *s) {
     struct timed_block *b = own->for_block;
     const struct plan *plan = b->plan;
+    if (s->jumps && (s->warp->block->launch->program->code.at[s->end - 1].flags & F_BULK))
+        return; /* a GPU's copy engine does this loop, and not the warp */
     for (uint32_t i = plan->piece_of[s->first];
          i < plan->pieces.count && plan->pieces.at[i].end <= s->end; i++)
         run_piece(b, i, s);

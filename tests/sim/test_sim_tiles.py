@@ -47,6 +47,17 @@ def test_a_product_counts_its_tiles_and_its_arithmetic():
     assert ({name: launch[name] for name in expected}, outcome.found) == (expected, set())
 
 
+def test_a_product_keeps_the_tensor_cores_busy_for_the_cards_interval(tmp_path):
+    def seconds(interval):
+        card = tmp_path / "slow.card"
+        card.write_text(f"like = h100\nmatrix_interval = {interval}\n")
+        [launch] = simulate("--card", card, scene("tiles"), "right_product").report["launches"]
+        return launch["modelled_seconds"]
+
+    # Two units of 2,048 products, at about 2 GHz.
+    assert seconds(2e6) - seconds(1e6) == pytest.approx(1e-3, rel=0.1)
+
+
 def test_a_bulk_copy_counts_whole_sectors():
     [launch] = simulate(scene("async"), "bulk_there_and_back").report["launches"]
     assert (launch["async_bytes"], launch["ld_sectors"]) == (2 * 4 * 1024, 2 * 3 * 32)

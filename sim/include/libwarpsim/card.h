@@ -34,6 +34,8 @@ enum { MAX_BLOCK_THREADS = 1024, MAX_BLOCK_DEPTH = 64, MAX_GRID_HEIGHT = 65535 }
     X(free_call_ns) X(download_rate) X(upload_rate) X(pageable_download_rate) \
     X(pageable_upload_rate) X(both_ways_rate) X(copy_call_ns) X(upload_ns) X(download_ns) \
     X(device_copy_ns) X(copy_wake_ns) X(pin_rate) X(peer_rate) \
+    X(matrix_latency) X(matrix_interval) X(blas_half_interval) X(blas_float_interval) \
+    X(blas_double_interval) X(blas_ns) \
     X(handoff_ns)
 /* clang-format on */
 

@@ -247,6 +247,16 @@ bool is_real_access(const struct facts *facts, const struct inst *in) {
            constant_of(facts->program, in->src[0]) < window_start(AREA_ARGUMENTS);
 }
 
+/* The card's figures are for 2,048 products of halves. Other types go by their bytes. */
+static struct cost matrix_product(const struct costing *c, const struct inst *in) {
+    const struct matrix_form *form = &c->facts->program->matrices.at[in->target];
+    double units = form->d.rows * form->d.columns * form->a.columns / 2048.0;
+    double interval = in->type == TY_F64 ? c->f->blas_double_interval
+                                         : c->f->matrix_interval * type_bytes(in->type) / 2;
+    return (struct cost){(float)MAX(units, 1), (float)(units * interval),
+                         (float)c->f->matrix_latency, BOUND_TENSOR, false};
+}
+
 static struct cost cost_of(const struct costing *c, const struct inst *in) {
     const struct figures *f = c->f;
     if (in->unit == UNIT_MEMORY && !is_real_access(c->facts, in))
@@ -271,6 +281,16 @@ static struct cost cost_of(const struct costing *c, const struct inst *in) {
                                       : (struct cost){.issue = 1,
                                                       .latency = (float)f->special_latency,
                                                       .stalls = in->target == SR_CLOCK};
+    case OP_MMA:
+        return matrix_product(c, in);
+    case OP_STAGE:
+    case OP_REARRANGE:
+    case OP_UNSTAGE:
+        return free_of_cost;
+    case OP_SYNCWARP:
+        return in->flags & F_ALIGNED ? free_of_cost : (struct cost){.issue = 1};
+    case OP_TEX: /* as if it always hit the first cache */
+        return (struct cost){1, (float)f->pass_interval, (float)f->l1_latency, BOUND_L1, false};
     case OP_SHFL:
         return (struct cost){1, (float)f->shuffle_interval, (float)f->shuffle_latency, BOUND_L1,
                              false};

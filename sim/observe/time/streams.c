@@ -165,11 +165,32 @@ static struct span transfer(struct streams *s, struct sim *sim, const struct wor
     return span;
 }
 
+/* The longer of its arithmetic and its traffic, each at the best rate that was measured. */
+static struct span routine(struct streams *s, struct sim *sim, const struct work *work,
+                           double earliest) {
+    enum { SCHEDULERS = 4, FLOPS_PER_INTERVAL = 4096 };
+    const struct figures *f = &sim->card.figures;
+    const struct routine_call *call = &work->routine;
+    double bytes = 0, interval = call->type == TY_F64 ? f->blas_double_interval
+                                 : call->type == TY_F32
+                                     ? f->blas_float_interval
+                                     : f->blas_half_interval * type_bytes(call->type) / 2;
+    for (const struct routine_array *a = call->arrays; a < call->arrays + MAX_ARRAYS; a++)
+        bytes += (double)a->width * (double)a->height * (double)a->depth;
+    double arithmetic = (double)call->flops / FLOPS_PER_INTERVAL * interval /
+                        (SCHEDULERS * sim->card.multiprocessors * f->clock_ghz);
+    double traffic = bytes / (bytes < f->l2_kept_bytes ? f->l2_read_rate : f->dram_copy_rate);
+    return book(&s->devices[work->moment.stream->device].multiprocessors, sim, earliest, f->blas_ns,
+                1e-9 * MAX(arithmetic, traffic), 1);
+}
+
 struct span streams_other(struct streams *s, struct sim *sim, const struct work *work) {
     const struct figures *f = &sim->card.figures;
     double earliest = earliest_for(s, sim, work);
     if (work->kind == WORK_COPY || work->kind == WORK_FILL)
         return note(s, sim, work, transfer(s, sim, work, earliest), f->copy_wake_ns);
+    if (work->kind == WORK_ROUTINE)
+        return note(s, sim, work, routine(s, sim, work, earliest), f->wake_ns);
     double ns = work->kind == WORK_EVENT  ? f->event_ns
                 : work->kind == WORK_HOST ? 2 * f->wake_ns
                                           : 0;

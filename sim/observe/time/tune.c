@@ -65,7 +65,8 @@ static void add_source(struct writer *w, struct node *node, operand o) {
         *kept = (struct holder){w->tune, 0, holder.value};
         w->words += words_of(w, o);
     }
-    if (holder.value && !is_renaming(w->facts, node->in))
+    bool is_async_store = node->in->op == OP_ST && (node->in->flags & F_ASYNC);
+    if (holder.value && !is_async_store && !is_renaming(w->facts, node->in))
         node->waits[node->wait_count++] = holder.value;
 }
 

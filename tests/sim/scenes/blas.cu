@@ -118,3 +118,25 @@ SCENE(generators) {
         curandDestroyGenerator(generator);
     }
 }
+
+// To the digits that a GPU's quicker sine and logarithm leave alike.
+SCENE(distributions) {
+    curandGenerator_t generator;
+    Buffer<double> out(5000);
+    double twice[2];
+    float single[2];
+    for (int kind = 0; kind < 3; kind++) {
+        curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_DEFAULT);
+        curandSetPseudoRandomGeneratorSeed(generator, 77);
+        if (kind == 0)
+            curandGenerateNormal(generator, (float *)out.at, 10000, 3, 2);
+        else if (kind == 1)
+            curandGenerateUniformDouble(generator, out, 5000);
+        else
+            curandGenerateNormalDouble(generator, out, 5000, 3, 2);
+        cudaMemcpy(twice, out + 4500, sizeof twice, cudaMemcpyDeviceToHost);
+        memcpy(single, twice, sizeof single);
+        printf("%.3f %.3f\n", kind ? twice[0] : single[0], kind ? twice[1] : single[1]);
+        curandDestroyGenerator(generator);
+    }
+}
