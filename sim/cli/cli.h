@@ -48,7 +48,8 @@ struct assembled assemble(const struct options *options, const char *question, s
 
 void add_words(word_list *words, const char *const *more);
 char *find_nvcc(void);
-void add_simulator_flags(word_list *words, unsigned capability);
+/* The simulator reads only PTX, but NVIDIA's device linker needs machine code too. */
+void add_simulator_flags(word_list *words, unsigned capability, bool assembles);
 /* The runtime library to link with: a path, or else -lcudart. */
 char *runtime_for(const struct options *options);
 /* Made on first use, and removed at exit. */

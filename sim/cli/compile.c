@@ -105,9 +105,16 @@ static void add_user_flags(word_list *words, const struct options *options) {
         PUSH(*words, *flag);
 }
 
-void add_simulator_flags(word_list *words, unsigned capability) {
-    ADD(words, xformat("-arch=compute_%u", capability), "-no-compress", "-lineinfo", "-g",
-        "-Xcompiler", "-fno-optimize-sibling-calls");
+void add_simulator_flags(word_list *words, unsigned capability, bool assembles) {
+    ADD(words, xformat("-arch=%s_%u", assembles ? "sm" : "compute", capability), "-no-compress",
+        "-lineinfo", "-g", "-Xcompiler", "-fno-optimize-sibling-calls");
+}
+
+static bool is_relocatable(const struct options *options) {
+    EACH (flag, options->compiler_flags)
+        if (!strcmp(*flag, "-rdc=true") || !strcmp(*flag, "--relocatable-device-code=true"))
+            return true;
+    return false;
 }
 
 /* nvcc hands file names to a shell, so it gets only a name that is plain text there. */
@@ -117,7 +124,7 @@ static void compile_with_nvcc(word_list *words, const struct options *options, c
         die(STATUS_USAGE, "nvcc cannot take a file name with any of $ ` \" \\ , in it: '%s'",
             source);
     ADD(words, find_nvcc(), "-c", source, "-o", object);
-    add_simulator_flags(words, options->greeting.card.capability);
+    add_simulator_flags(words, options->greeting.card.capability, is_relocatable(options));
     add_user_flags(words, options);
     run_compiler(words, source);
 }
@@ -194,23 +201,19 @@ static char *library_for(const char *object, const char *source) {
     return library;
 }
 
-/* The further object that -rdc needs, or NULL. The device's own runtime stays out of it, so that a
- * launch from a kernel is named when it is made. */
-static char *link_device_code(const struct options *options, const char *object,
-                              const char *source) {
-    char *linked = NULL;
-    EACH (flag, options->compiler_flags)
-        if (!linked &&
-            (!strcmp(*flag, "-rdc=true") || !strcmp(*flag, "--relocatable-device-code=true")))
-            linked = xformat("%s/device.o", folder);
-    if (!linked)
-        return NULL;
-    word_list words = {0};
-    ADD(&words, find_nvcc(), "-dlink", "-cudadevrt", "none", object, "-o", linked);
-    add_simulator_flags(&words, options->greeting.card.capability);
-    run_compiler(&words, source);
-    RELEASE(words);
-    return linked;
+/* What -rdc adds to the link: one more object, and the device's runtime for launches from kernels.
+ */
+static void add_device_code(word_list *words, const struct options *options, const char *object,
+                            const char *runtime, const char *source) {
+    word_list step = {0};
+    char *linked = xformat("%s/device.o", folder);
+    const char *name = strrchr(runtime, '/');
+    ADD(&step, find_nvcc(), "-dlink", object, "-o", linked);
+    add_simulator_flags(&step, options->greeting.card.capability, true);
+    run_compiler(&step, source);
+    RELEASE(step);
+    ADD(words, linked, xformat("-L%.*s/", name ? (int)(name - runtime) : 0, runtime),
+        "-lcudadevrt");
 }
 
 static void add_libraries(word_list *words, const struct options *options, const char *object,
@@ -234,10 +237,11 @@ char *compile(const struct options *options, const char *source) {
          *input = xformat("%s%s", *source == '-' ? "./" : "", source);
     word_list words = {0};
     (options->clang ? compile_with_clang : compile_with_nvcc)(&words, options, input, object);
-    char *device_code = link_device_code(options, object, source);
     ADD(&words, linker(), object, "-o", program, "-pthread");
     add_libraries(&words, options, object, source);
-    ADD(&words, runtime, device_code);
+    if (is_relocatable(options))
+        add_device_code(&words, options, object, runtime, source);
+    ADD(&words, runtime);
     run_compiler(&words, source);
     RELEASE(words);
     free(input), free(runtime), free(object);

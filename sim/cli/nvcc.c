@@ -97,7 +97,7 @@ int run_as_nvcc(const struct options *options) {
             ADD(&words, *word);
         }
     }
-    add_simulator_flags(&words, capability);
+    add_simulator_flags(&words, capability, true);
     if (links)
         add_runtime(&words, options);
     if (links && !is_library)
@@ -105,7 +105,7 @@ int run_as_nvcc(const struct options *options) {
     PUSH(words, NULL);
     text_buffer output = {0};
     int status = run_tool(words.at, &output);
-    fwrite(output.at, 1, output.count, stdout);
+    fputs(output.count ? output.at : "", stdout);
     RELEASE(output);
     RELEASE(words);
     return stop_signal() ? 128 + stop_signal() : status < 0 ? 1 : status;
