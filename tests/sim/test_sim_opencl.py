@@ -196,3 +196,19 @@ def test_values_are_pocls(python, script, count):
             error = 1e-3 if "native" in name or "half_" in name else 1e-5
             error = 1e-12 if name.startswith("double") else error
             np.testing.assert_allclose(values, theirs[name], error, error / 10, err_msg=name)
+
+
+@pytest.mark.parametrize("options", ["-cl-opt-disable -Werror", "-cl-std=CL1.1 -cl-mad-enable -g"])
+def test_build_options(python, options):
+    script = f"""
+source = '''kernel void k(global int *a) {{
+    local int slots[4];
+    slots[get_local_id(0)] = VALUE * get_global_id(0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    a[get_global_id(0)] = max(slots[3], 1); }}'''
+a = cl.array.empty(queue, 4, np.int32)
+cl.Program(context, source).build('-D VALUE=5 {options}').k(queue, (4,), (4,), a.data)
+print(a.get())
+"""
+    done = python("-c", START + script).done
+    assert (done.stdout, done.stderr) == ("[15 15 15 15]\n", "")

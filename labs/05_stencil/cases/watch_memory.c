@@ -43,8 +43,8 @@ void arrays_check(const void *place, const char *kind, const char *verb, const v
 
 static struct loan {
     const void *place;
-    int command;
     uintptr_t start, end;
+    int command;
     bool fills;
 } loans[MOST_LOANS];
 static int loan_count;
@@ -52,7 +52,7 @@ static int loan_count;
 void arrays_lend(const void *place, int command, const void *address, size_t size, bool fills) {
     uintptr_t start = (uintptr_t)address;
     if (loan_count < MOST_LOANS)
-        loans[loan_count++] = (struct loan){place, command, start, start + size, fills};
+        loans[loan_count++] = (struct loan){place, start, start + size, command, fills};
 }
 
 void arrays_land(int command) {

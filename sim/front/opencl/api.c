@@ -24,7 +24,7 @@ void call_leave(const char *const *outer) {
     process_unlock();
 }
 
-cl_int refuse(cl_int error, const char *error_name, enum kind kind, const char *format, ...) {
+void refuse(cl_int error, const char *error_name, enum kind kind, const char *format, ...) {
     struct finding f;
     char why[400];
     va_list args;
@@ -33,7 +33,7 @@ cl_int refuse(cl_int error, const char *error_name, enum kind kind, const char *
     va_end(args);
     finding_start(&f, kind, place_here(), "%s fails with %s: %s", running, error_name, why);
     finding_send(&f);
-    return refused_with = error;
+    refused_with = error;
 }
 
 void *outcome(cl_int *status, cl_int error, void *made) {

@@ -25,8 +25,8 @@ const char *call_enter(const char *name);
 void call_leave(const char *const *outer);
 
 /* Names a mistake in the running call, and returns the error. */
-#define REFUSE(error, kind, ...) refuse(error, #error, kind, __VA_ARGS__)
-cl_int refuse(cl_int error, const char *error_name, enum kind kind, const char *format, ...)
+#define REFUSE(error, kind, ...) (refuse(error, #error, kind, __VA_ARGS__), (error))
+void refuse(cl_int error, const char *error_name, enum kind kind, const char *format, ...)
     PRINTF_LIKE(4, 5);
 /* For a call that makes something: stores the status, and returns `made`. */
 void *outcome(cl_int *status, cl_int error, void *made);

@@ -53,7 +53,8 @@ static bool starts(const char *text, const char *prefix) {
     return !strncmp(text, prefix, strlen(prefix));
 }
 
-/* Returns the first that is not one of OpenCL's options, from malloc. NVIDIA's own are hints. */
+/* Returns the first that is not one of OpenCL's options, from malloc. NVIDIA's own are
+ * only hints, and OpenCL C 1.2 takes in the older versions. */
 static char *add_options(word_list *words, const char *text) {
     word_list given = {0};
     char *bad = NULL;
@@ -65,7 +66,8 @@ static char *add_options(word_list *words, const char *text) {
                      !strcmp(word, "-w") || !strcmp(word, "-Werror") || !strcmp(word, "-g");
         if (!bad && (!known || (starts(word, "-cl-std=") && !starts(word, "-cl-std=CL1."))))
             bad = xformat("%s", word);
-        if (is_value || (!starts(word, "-cl-nv-") && strcmp(word, "-g") != 0))
+        if (is_value ||
+            !(starts(word, "-cl-nv-") || starts(word, "-cl-std=") || !strcmp(word, "-g")))
             PUSH(*words, xformat("%s", word));
         is_value = !is_value && (!strcmp(word, "-D") || !strcmp(word, "-I"));
     }

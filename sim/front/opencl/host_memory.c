@@ -3,6 +3,7 @@
 #include "front/process/process.h"
 #include "schedule/queue.h"
 
+#include <dlfcn.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <ucontext.h>
@@ -19,6 +20,7 @@ struct flight {
     struct range range;
     struct moment moment;
     uint8_t *before, *arriving; /* the second is NULL if the copy reads the host's memory */
+    bool was_touched;
 };
 
 static VEC(struct flight) flights;
@@ -60,6 +62,8 @@ static void land(struct flight *flight) {
     protect(range, PROT_READ | PROT_WRITE);
     if (!is_mapped(range) || memcmp(range.host, flight->before, range.bytes) != 0)
         report(flight, range.place, "changes or frees");
+    else if (flight->was_touched)
+        report(flight, range.place, "uses");
     else if (flight->arriving)
         memcpy(range.host, flight->arriving, range.bytes);
     struct flight landed = *flight;
@@ -92,12 +96,37 @@ static bool explain(const uint8_t *address, uintptr_t instruction) {
     return false;
 }
 
+static const void *library_of(const void *address) {
+    Dl_info found = {0};
+    dladdr(address, &found);
+    return found.dli_fbase;
+}
+
+/* Memory that was freed too early is next touched by the C library or the simulator, which hold
+ * locks. So a fault in either library is only noted, and named when the host waits. */
+static bool put_off(const uint8_t *address, uintptr_t instruction) {
+    const void *library = library_of((const void *)instruction);
+    if (instruction && library != library_of((const void *)msync) &&
+        library != library_of(&flights))
+        return false;
+    EACH (flight, flights) {
+        if (overlaps(flight->range, address, 1)) {
+            flight->was_touched = true;
+            protect(flight->range, PROT_READ | PROT_WRITE);
+            return true;
+        }
+    }
+    return false;
+}
+
 static void on_fault(int number, siginfo_t *info, void *context) {
 #ifdef __x86_64__
     uintptr_t instruction = (uintptr_t)((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
 #else
     uintptr_t instruction = 0;
 #endif
+    if (info->si_code == SEGV_ACCERR && put_off(info->si_addr, instruction))
+        return;
     process_lock();
     bool is_ours = info->si_code == SEGV_ACCERR && explain(info->si_addr, instruction);
     process_unlock();

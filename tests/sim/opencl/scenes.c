@@ -127,6 +127,19 @@ static void frees_too_early(void) {
     free(array);
 }
 
+static void reuses_freed(void) {
+    enum { ON_THE_HEAP = 100000 };
+    remake(CL_MEM_READ_WRITE, ON_THE_HEAP);
+    char *array = calloc(ON_THE_HEAP, 1), *volatile pieces[50];
+    clEnqueueWriteBuffer(queue, buffer, 0, 0, ON_THE_HEAP, array, 0, NULL, NULL); // stream-race
+    free(array);
+    for (int i = 0; i < 50; i++)
+        pieces[i] = malloc(5000);
+    launch(queue, NULL, NULL);
+    for (int i = 0; i < 50; i++)
+        free(pieces[i]);
+}
+
 static void changes_source(void) {
     clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, BYTES, values, 0, NULL, NULL); // stream-race
     values[1] = -1;
@@ -234,7 +247,7 @@ static void play(const char *name) {
         S(after_unmap), S(reads_too_early), S(frees_too_early), S(changes_source), S(no_order),
         S(uneven_range), S(too_much_local), S(argument_size), S(long_copy), S(overlapping_copy),
         S(released_argument), S(never_released), S(right_events), S(right_round_trip),
-        S(right_mappings), S(right_rectangles), S(right_offset)};
+        S(right_mappings), S(right_rectangles), S(right_offset), S(reuses_freed)};
     /* clang-format on */
     for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++) {
         if (!strcmp(name, scenes[i].name)) {
