@@ -13,6 +13,7 @@ COUNTERS = {
     "thread_instructions": "instructions of threads",
     "warp_instructions": "instructions of warps",
     "flops": "flops",
+    "double_flops": "flops in double precision",
     "ld_requests": "global load requests",
     "ld_sectors": "32-byte sectors loaded",
     "ld_bytes": "bytes loaded",
@@ -31,6 +32,8 @@ COUNTERS = {
     "barriers": "barriers",
     "divergent_branches": "divergent branches",
     "printfs": "calls of printf",
+    "async_bytes": "bytes copied asynchronously",
+    "matrix_products": "matrix products",
 }
 
 

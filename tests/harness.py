@@ -129,6 +129,7 @@ class Answer:
     helpers: str = ""  # goes before the POINT's comment
     says: Sequence[str] = ()  # what the failure must say; a right answer has none
     classic: bool = False  # one of the lab's best-known mistakes: always tried on its own too
+    repeat: bool = False  # of a kind that another answer shows: tried only by `make test-all`
 
     def __str__(self) -> str:
         return f"{self.point}-{self.name}"
@@ -204,8 +205,13 @@ def trials(lab: Lab, answers: Sequence[Answer]) -> list:
     for point in lab.points:
         assert sum(a.point == point.number for a in wrong) >= 2, f"{point.title}: 2 wrong answers"
         assert any(a.point == point.number for a in right), f"{point.title}: 1 right answer"
-    together = _rounds(lab, right) + _rounds(lab, [a for a in wrong if not a.classic])
-    return [pytest.param(group, id="+".join(map(str, group))) for group in together] + [
+    together = [
+        pytest.param(group, id="+".join(map(str, group)), marks=[pytest.mark.exhaustive] * repeat)
+        for repeat in (False, True)
+        for part in (right, wrong)
+        for group in _rounds(lab, [a for a in part if a.repeat == repeat and not a.classic])
+    ]
+    return together + [
         pytest.param([a], id=f"{a}-alone", marks=() if a.classic else pytest.mark.exhaustive)
         for a in wrong
     ]

@@ -4,6 +4,7 @@ from grader.base.failure import Failure
 from grader.checks.arguments import each, repeated
 from grader.checks.case import DataCase
 from grader.checks.counts import at_least, at_most, expect_count, expect_kernels_wrote, near
+from grader.checks.order import expect_events_around, host_waits
 from grader.checks.points import point, timed
 from grader.checks.run import Run
 from grader.checks.values import Case, expect, expect_close, expect_equal, rounding_bound
@@ -22,7 +23,9 @@ __all__ = [
     "expect_close",
     "expect_count",
     "expect_equal",
+    "expect_events_around",
     "expect_kernels_wrote",
+    "host_waits",
     "near",
     "point",
     "repeated",

@@ -14,6 +14,9 @@ class Bounds:
     most: float = math.inf
     factor: float = 0  # `most` grows by so many times the reference's count
 
+    def most_beside(self, reference: int) -> float:
+        return int(self.factor * reference) + self.most
+
 
 def at_least(count: int) -> Bounds:
     return Bounds(least=count)
@@ -30,7 +33,7 @@ def near(factor: float, slack: int = 0) -> Bounds:
 
 def expect_within(case: Case, counter: str, bounds: Bounds, likely: str) -> None:
     reference, count = case.reference.total(counter), case.activity.total(counter)
-    what, most = COUNTERS.get(counter, counter), int(bounds.factor * reference) + bounds.most
+    what, most = COUNTERS.get(counter, counter), bounds.most_beside(reference)
     expect(count >= bounds.least, f"{what}: at least {bounds.least}", str(count), likely)
     expect(most > 0 or count == 0 or bounds.factor > 0, f"no {what}", str(count), likely)
     if count > most:

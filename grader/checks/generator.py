@@ -9,6 +9,7 @@ from grader.run.channel import Array
 
 Shape = int | tuple[int, ...]
 STEP = 0x9E3779B97F4A7C15
+PERIOD = 1009  # a prime, so that no index that wraps at a power of two finds the same value
 
 
 class Generator:
@@ -41,6 +42,10 @@ class Generator:
     ) -> Array:
         """From `least` to `most` - 1."""
         return np.asarray(np.floor(self.doubles(shape, least, most)), dtype)
+
+    def many_floats(self, count: int, least: float = 1, most: float = 2) -> Array:
+        """The same few again and again, so that the record of a large case stays small."""
+        return np.resize(self.floats(min(count, PERIOD), least, most), count)
 
     def real(self, least: float, most: float) -> float:
         return float(self.doubles(1, least, most)[0])

@@ -1,6 +1,6 @@
 """One call of a case, and what is expected of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -13,6 +13,7 @@ from grader.checks.arguments import Handle, Leaf
 from grader.checks.counts import Bounds, expect_kernels_wrote, expect_within
 from grader.checks.script import Script, fetched_name
 from grader.checks.values import Case, Cause, expect_close, expect_equal
+from grader.checks.workload import EFFORTS, UNITS, expect_busiest, expect_writers
 from grader.course.labs import Slip, choose
 from grader.record import COUNTERS, Activity
 from grader.run.channel import Array
@@ -30,6 +31,13 @@ def _column(leaves: tuple[Leaf, ...]) -> Array:
     values = [leaf.value for leaf in leaves]
     named = any(isinstance(value, str) for value in values)
     return np.array(values, None if named else leaves[0].variable.dtype)
+
+
+def _require_bounds(what: str, given: dict[str, Bounds], known: Collection[str]) -> None:
+    for name, bounds in given.items():
+        choose(what, name, known)
+        if not isinstance(bounds, Bounds):
+            raise Slip(f"{name} needs at_least(), at_most() or near(), not {bounds!r}")
 
 
 class Run:
@@ -166,13 +174,25 @@ class Run:
             expect_close(seen, name, tolerance, likely, given)
 
     def expect_counts(self, likely: str = "", **counters: Bounds) -> None:
-        for counter, bounds in counters.items():
-            choose("counter", counter, COUNTERS)
-            if not isinstance(bounds, Bounds):
-                raise Slip(f"{counter} needs at_least(), at_most() or near(), not {bounds!r}")
+        _require_bounds("counter", counters, COUNTERS)
         if seen := self._seen(False):
             for counter, bounds in counters.items():
                 expect_within(seen, counter, bounds, likely)
+
+    def expect_writers(
+        self, likely: str = "", *, blocks: int = 0, threads: int = 0, in_place: bool = False
+    ) -> None:
+        """At least so many write to global memory; if `in_place`, thread i only to value i."""
+        if seen := self._seen(False):
+            expect_writers(seen, likely, blocks, threads, in_place)
+
+    def expect_busiest(self, unit: str, likely: str = "", **efforts: Bounds) -> None:
+        """Bounds the most that one thread, warp or block does in any of the call's launches."""
+        choose("unit", unit, UNITS)
+        _require_bounds("effort", efforts, EFFORTS)
+        if seen := self._seen(False):
+            for effort, bounds in efforts.items():
+                expect_busiest(seen, unit, effort, bounds, likely)
 
     def expect_kernels_wrote(self, size: int) -> None:
         if seen := self._seen(False):

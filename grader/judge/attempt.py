@@ -19,6 +19,7 @@ from grader.run.timing import Timing, has_gpu
 
 # Running into these again would be slow, and they stop the run in the guilty case anyway.
 NOT_RERUN = ("timeout", "output-flood", "endless", "memory-limit", "process-limit", "disk-limit")
+TOO_LONG = ("timeout", "endless")
 # In given code, such a line tells a student nothing about their own.
 BACKGROUND = ("allocated here", "launched here")
 
@@ -71,7 +72,9 @@ class Attempt:
             names = ", ".join(expected.cases)
             raise CourseError(f"POINT {point.number} has no case {only!r}; it has {names}")
         if seen.trouble:
-            failure = self._explain(point, expected, self._narrow(point, seen))
+            failure = self._wrong_before_limit(point, expected, seen) or self._explain(
+                point, expected, self._narrow(point, seen)
+            )
             raise self._blame_leftover(point, _blame_stdin(failure, seen))
         for name in [only] if only else expected.cases:
             if wrong := self._judge_case(point, name, expected, seen):
@@ -127,6 +130,18 @@ class Attempt:
             self.checks.judge(point, self.settings.seed, case)
         except Failure as failure:
             return replace(failure, case=name, about=reference.about)
+        return None
+
+    def _wrong_before_limit(
+        self, point: Point, expected: Expected, seen: Observed
+    ) -> Failure | None:
+        """A serial answer may run out of time on a large case. A smaller one says why."""
+        if seen.trouble and seen.trouble.kind in TOO_LONG and seen.record.activity:
+            for name in list(seen.channel.cases)[:-1]:
+                if name in expected.cases and (
+                    wrong := self._judge_case(point, name, expected, seen)
+                ):
+                    return wrong
         return None
 
     def _narrow(self, point: Point, seen: Observed) -> Observed:

@@ -58,8 +58,8 @@ def _run_simulated(
     lab: Lab, options: list[str], command: list[str], start: Start, cwd: Path
 ) -> Run:
     report = cwd / "report.json"
-    simulator = [str(lab.root / "warpsim"), "--quiet", "--report", str(report), *options]
-    outcome = start([*simulator, *command])
+    simulator = [str(lab.root / "warpsim"), "--quiet", "--workload", "--report", str(report)]
+    outcome = start([*simulator, *options, *command])
     return Run(outcome, read_record(report))
 
 

@@ -5,10 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from grader.checks import Array, DataCase, Failure, Run, each, expect, near, point, repeated, timed
+from grader.checks import (
+    Array,
+    DataCase,
+    Failure,
+    Run,
+    at_most,
+    each,
+    expect,
+    near,
+    point,
+    repeated,
+    timed,
+)
 
 MANY_VALUES = 4000
 MOST_SPARE_THREADS = 1024
+LEAST_PIECE = 256
 ERRORS = {
     0: "cudaSuccess",
     9: "cudaErrorInvalidConfiguration",
@@ -28,6 +41,7 @@ SIZES = {
     "past-block": (1025, 5, 256),
     "empty": (0, 1, 32),
     "large": (4099, 33, 128),
+    "past-16-bits": (70001, 69, 1024),
 }
 TIMED_SIDE = 8192
 TIMED_VALUES = TIMED_SIDE**2
@@ -99,6 +113,8 @@ def edges(limits: list[int]) -> list[list[int]]:
         "edges": "each dimension at and past its limit",
         "other-device": "a device with smaller limits",
         "small-blocks": "a device that allows 512 threads in a block",
+        "large-blocks": "a device that allows 4096 threads in a block",
+        "products": "sizes whose product is too large for 16 or 32 bits",
     },
 )
 def launch_fits(case: DataCase, about: str) -> None:
@@ -106,11 +122,17 @@ def launch_fits(case: DataCase, about: str) -> None:
     limits = {
         "other-device": [*(case.integer(60 * d + 10, 60 * d + 60) for d in range(6)), 512],
         "small-blocks": [65535, 65535, 1, 512, 512, 64, 512],
+        "large-blocks": [2**31 - 1, 2**20, 2**20, 4096, 4096, 128, 4096],
     }.get(case.name, USUAL_LIMITS)
     usual = [[1, 1, 1, 1, 1, 1], [100, 50, 2, 32, 32, 1], [1, 1, 1, 32, 33, 1]]
     usual += [[1, 1, 1, 16, 8, 8], [1, 1, 1, 16, 8, 9], [65536, 65535, 65535, 33, 1, 1]]
+    usual += [[1, 1, 1, 1, 32, 33], [1, 1, 1, 17, 1, 64], [1, 1, 1, 5, 41, 5]]
+    grids = [[65536, 256, 256], [2**30, 2, 1], [2**30, 2**15, 2**15], USUAL_LIMITS[:3]]
+    products = [[*grid, 1024, 1, 1] for grid in grids]
+    products += [[1, 1, 1, 1024, 64, 1], [1, 1, 1, 1024, 1024, 64], [1, 1, 1, 641, 6700417, 1]]
     shapes = {
         "usual": usual,
+        "products": products,
         "small-blocks": [[1, 1, 1, 32, 16, 1], [1, 1, 1, 32, 17, 1]],
     }.get(case.name, edges(limits))
     run = case.call(
@@ -128,6 +150,8 @@ def launch_fits(case: DataCase, about: str) -> None:
         if fits
         else f"x * y * z of the block is more than limits.maxThreadsPerBlock, {limits[6]}"
     )
+    if fits and case.name == "products":
+        likely = "a product of the grid's sizes wraps around; test each size by itself"
     for d, (size, limit) in enumerate(zip(shape, limits[:6], strict=True)):
         name, field = ("grid", "maxGridSize") if d < 3 else ("block", "maxThreadsDim")
         if not 1 <= size <= limit:
@@ -180,10 +204,14 @@ def timed_array(value: float, dtype: Any = np.float32) -> Array:
     return repeated(np.full(TIMED_SIDE, value, dtype), TIMED_VALUES)
 
 
+def vectors(case: DataCase, n: int) -> tuple[Array, Array, Array]:
+    return np.full(n, np.nan, np.float32), case.many_floats(n, 1, 100), case.many_floats(n, 1, 100)
+
+
 @point(5, cases=SIZES)
 def add_vectors(case: DataCase, n: int, blocks: int, threads: int) -> None:
     case.about = f"n = {n}, <<<{blocks}, {threads}>>>"
-    a, b, c = case.floats(n, 1, 100), case.floats(n, 1, 100), np.full(n, np.nan, np.float32)
+    c, a, b = vectors(case, n)
     run = case.launch("add_vectors", blocks, threads, c, a, b, n)
 
     def likely(i: int) -> str:
@@ -195,7 +223,9 @@ def add_vectors(case: DataCase, n: int, blocks: int, threads: int) -> None:
         return "c[i] must be a[i] + b[i], in float"
 
     run.expect(c, a + b, likely=likely)
-    expect_coalesced(run, n, "thread i must make c[i], and no other value")
+    own = "thread i must make c[i], and no other value"
+    run.expect_writers(own, threads=n, in_place=True)
+    expect_coalesced(run, n, own)
 
 
 @timed(5, "2^26 floats", traffic=3 * 4 * TIMED_VALUES)
@@ -204,10 +234,10 @@ def time_add_vectors(case: DataCase) -> None:
     case.launch("add_vectors", TIMED_VALUES // 256, 256, c, a, b, TIMED_VALUES).expect(c, 3)
 
 
-@point(6, cases={name: size[0] for name, size in SIZES.items()})
+@point(6, cases={name: size[0] for name, size in SIZES.items()} | {"huge": 1_100_003})
 def add_arrays(case: DataCase, n: int) -> None:
     case.about = f"n = {n}"
-    a, b, c = case.floats(n, 1, 100), case.floats(n, 1, 100), np.full(n, np.nan, np.float32)
+    c, a, b = vectors(case, n)
     run = case.call("add_arrays", c, a, b, n)
     launches = [launch for launch in run.activity.launches if launch["kernel"] == "add_vectors"]
     expect(
@@ -215,6 +245,12 @@ def add_arrays(case: DataCase, n: int) -> None:
         "a launch of add_vectors",
         "none",
         "the work is done on the host, or the number of blocks is rounded down to 0",
+    )
+    expect(
+        len(launches) <= n // LEAST_PIECE + 1,
+        "one launch",
+        str(len(launches)),
+        "launches in a loop take turns; give one launch a thread for each value",
     )
     threads = sum(launch["grid"][0] * launch["block"][0] for launch in launches)
     expect(
@@ -233,10 +269,14 @@ def add_arrays(case: DataCase, n: int) -> None:
         expect(copied >= 4 * n, f"{4 * n} bytes copied back", f"{copied} bytes", likely)
 
 
-@point(7, cases={name: (n, min(blocks, 3), block) for name, (n, blocks, block) in SIZES.items()})
+@point(
+    7,
+    cases={"one-thread": (300, 1, 1), "odd-grid": (1000, 7, 33)}
+    | {name: (n, min(blocks, 3), block) for name, (n, blocks, block) in SIZES.items()},
+)
 def scale(case: DataCase, n: int, blocks: int, block: int) -> None:
     case.about = f"n = {n}, <<<{blocks}, {block}>>>"
-    factor, values = case.floats(1, 2, 3)[0], case.floats(n, 1, 100)
+    factor, values = case.floats(1, 2, 3)[0], case.many_floats(n, 1, 100)
     run = case.launch("scale", blocks, block, values, np.full(n, -1, np.int32), factor, n)
 
     def likely(i: int) -> str:
@@ -262,13 +302,13 @@ def scale(case: DataCase, n: int, blocks: int, block: int) -> None:
         "each thread takes a run of values, so a warp's lanes are far apart; let thread i take "
         "i, i + stride, i + 2 * stride, ...",
     )
-    busy = np.unique(done_by).size
-    expect(
-        busy == threads or n < MANY_VALUES,
-        f"all {threads} threads in done_by",
-        str(busy),
-        "every block must take part, each thread as number blockIdx.x * blockDim.x + threadIdx.x",
+    in_turn = (
+        "every block must take part: thread blockIdx.x * blockDim.x + threadIdx.x starts at its "
+        "own number, and steps by gridDim.x * blockDim.x"
     )
+    if n >= MANY_VALUES:
+        run.expect_writers(in_turn, threads=threads)
+        run.expect("done_by", np.arange(n) % threads, likely=in_turn)
 
 
 @timed(7, "2^26 floats", traffic=3 * 4 * TIMED_VALUES)
@@ -284,11 +324,14 @@ def time_scale(case: DataCase) -> None:
         "wide": (9, 100, 32, 8),
         "tall": (33, 31, 16, 16),
         "one": (1, 1, 32, 8),
+        "long-rows": (2, 70001, 256, 2),
+        "long-columns": (70001, 2, 2, 64),
     },
 )
 def add_to_rows(case: DataCase, rows: int, cols: int, width: int, height: int) -> None:
     case.about = f"{rows} rows, {cols} columns, blocks of {width} x {height}"
-    matrix, offsets = case.floats((rows, cols), 1, 100), case.floats(cols, 1, 100)
+    matrix = case.many_floats(rows * cols, 1, 100).reshape(rows, cols)
+    offsets = case.many_floats(cols, 1, 100)
     grid = math.ceil(cols / width), math.ceil(rows / height)
     run = case.launch("add_to_rows", grid, (width, height), matrix, offsets, rows, cols)
 
@@ -299,6 +342,8 @@ def add_to_rows(case: DataCase, rows: int, cols: int, width: int, height: int) -
         return f"{place}: it lies at row * cols + col and gets offsets[col]; are the two swapped?"
 
     run.expect(matrix, matrix + offsets, likely=likely)
+    one_each = "the grid has a thread for each value, so none needs a loop: take the row from y"
+    run.expect_busiest("thread", one_each, st_bytes=at_most(matrix.itemsize))
     expect_coalesced(
         run,
         matrix.size,

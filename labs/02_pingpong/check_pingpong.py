@@ -5,14 +5,24 @@ from typing import Any
 
 import numpy as np
 
-from grader.checks import Array, DataCase, Failure, Run, expect, point, repeated, timed
+from grader.checks import (
+    Array,
+    DataCase,
+    Failure,
+    Run,
+    expect,
+    expect_events_around,
+    host_waits,
+    point,
+    repeated,
+    timed,
+)
 from grader.record import Event
 
 LINKS = dict(enumerate(["LINK_PEER", "LINK_NO_UNIFIED_ADDRESSING", "LINK_NO_PEER_ACCESS"]))
 HOST = -1
 DEVICES = 4  # as in lab.toml, so that fixed numbers show
-WAITS = ("cudaDeviceSynchronize", "cudaStreamSynchronize", "cudaEventSynchronize")
-POLLS = ("cudaStreamQuery", "cudaEventQuery")
+HUGE = 70001  # doubles: past a 16-bit counter, and the usual fixed buffers
 # The two players' places, the doubles in a message, and the number of trials or repeats.
 GAMES = {
     "classic": (0, 1, 10, 50),
@@ -20,8 +30,10 @@ GAMES = {
     "one": (2, 0, 1, 1),
     "long": (1, 3, 1025, 2),
     "host": (HOST, 2, 31, 3),
+    "host-second": (1, HOST, 12, 300),
 }
-HOPS = {name: game[:3] for name, game in GAMES.items() if HOST not in game}
+MESSAGES = {name: game[:3] for name, game in GAMES.items()} | {"huge": (2, 1, HUGE)}
+HOPS = {name: message for name, message in MESSAGES.items() if HOST not in message}
 NOT_ASKED = 2**64 - 1
 
 Player = dict[str, Any]
@@ -89,7 +101,7 @@ def disable_peers(case: DataCase, a: int, b: int, third: int) -> None:
     )
 
 
-@point(3, cases={"classic": 10, "one": 1, "long": 1025})
+@point(3, cases={"classic": 10, "one": 1, "long": 1025, "huge": HUGE})
 def new_message(case: DataCase, count: int) -> None:
     case.about = f"count = {count}"
     value, message = case.real(100, 200), case.on_device(np.zeros(count))
@@ -106,7 +118,8 @@ def new_message(case: DataCase, count: int) -> None:
 
 
 def random_message(case: DataCase, count: int) -> Array:
-    return np.floor(case.doubles(count, 1, 1e6)) + 0.5
+    """No float holds these values, and their sums are exact."""
+    return np.floor(case.many_floats(count, 1, 1e6), dtype=np.float64) + 0.5 + 2**-28
 
 
 def player(
@@ -127,8 +140,8 @@ def player(
 
 
 def players(case: DataCase, a: int, b: int, count: int, more: str = "") -> list[Player]:
-    first = "the host" if a == HOST else f"device {a}"
-    case.about = f"{first} and device {b}, count = {count}{more}"
+    who = " and ".join("the host" if place == HOST else f"device {place}" for place in (a, b))
+    case.about = f"{who}, count = {count}{more}"
     return [
         player(case, *places, random_message(case, count), np.zeros(count), np.zeros(count))
         for places in ((a, b), (b, a))
@@ -182,10 +195,14 @@ def hop_direct(case: DataCase, a: int, b: int, count: int) -> None:
 def hop_staged(case: DataCase, a: int, b: int, count: int) -> None:
     run = expect_hop(case, "hop_staged", a, b, count)
     wanted = [f"device {a} to pinned memory", f"pinned memory to device {b}"]
-    expect_routes(run, wanted, "make two copies: into from.staging, which is pinned, and out of it")
+    likely = "make two copies: into from.staging, which is pinned, and out of it"
+    expect_routes(run, wanted, likely)
+    expect(
+        bool(run.got["from.staging"].any()), "a hop by way of from.staging", "other memory", likely
+    )
 
 
-@point(6, cases=GAMES)
+@point(6, cases=GAMES | {"no-trials": (0, 1, 10, 0)})
 def ping_pong(case: DataCase, a: int, b: int, count: int, trials: int) -> None:
     pair = players(case, a, b, count, f", trials = {trials}")
     counter = case.call("case_count_hops_in", np.zeros(1, np.int32))
@@ -208,25 +225,37 @@ def ping_pong(case: DataCase, a: int, b: int, count: int, trials: int) -> None:
         "first": ("the first value is too high", 2, 10, 0, 1),
         "last": ("the last value is too low", 3, 33, 32, -1),
         "close": ("one value is off by 1e-9", 0, 31, 7, 1e-9),
+        "last-bit": ("one value differs in its last bit", 1, 31, 9, 2**-52),
+        "tiny": ("one value is 1e-300, and should be 0", 2, 31, 3, 1e-300),
+        "swapped": ("two values have changed places", 0, 31, 11, 1),
         "nan": ("one value is NaN", 0, 31, 5, math.nan),
         "long": ("all values are as expected", 3, 1025, 0, 0),
         "host": ("the player is the host, and all is as expected", HOST, 1, 0, 0),
         "host-differs": ("the player is the host, and one value differs", HOST, 9, 4, 1),
+        "longer": ("all values are as expected", 1, 9001, 0, 0),
+        "huge-differs": ("a value near the end differs", 1, HUGE, HUGE - 2, 1),
     },
 )
 def arrived(case: DataCase, about: str, place: int, count: int, where: int, change: float) -> None:
     case.about = f"{about}; count = {count}"
     expected, other, same = random_message(case, count), random_message(case, count), change == 0
+    expected[where] = {"last-bit": 1, "tiny": 0}.get(case.name, expected[where])
     inbox = expected.copy()
-    inbox[where] += change
+    if case.name == "swapped":
+        inbox[[0, where]] = inbox[[where, 0]]
+    else:
+        inbox[where] += change
     # The outbox and the staging buffer hold whatever would lead to the wrong verdict.
     misleading = other if same else expected
     p = player(case, place, 1, misleading.copy(), inbox, misleading.copy())
     case.set_device(p["device"])
     if bool(case.call("arrived", p, expected).got["result"][0]) == same:
         return
+    exactly = "a copy changes no bit, so compare exactly, as doubles"
     likely = {
-        "close": "a copy changes no bit, so compare exactly, as doubles",
+        **dict.fromkeys(("close", "last-bit", "tiny"), exactly),
+        "swapped": "compare each value with the one at the same index; a sum hides their order",
+        "huge-differs": "every one of the p.count values counts, however many there are",
         "nan": "every comparison with NaN is false, but for !=; test with that",
         "last": "every one of the p.count values counts, and a difference of either sign",
     }.get(
@@ -244,7 +273,7 @@ def time_hop(case: DataCase, a: int, b: int, count: int, repeats: int) -> None:
     case.inject("elapsed-ms", apart)
     run = case.call("time_hop", "case_hop", receiver, sender, repeats)
     activity = run.activity
-    records = [call["seq"] for call in activity.calls_named("cudaEventRecord")]
+    records = activity.calls_named("cudaEventRecord")
     readings = activity.calls_named("cudaEventElapsedTime")
     expect(
         len(records) >= 2 and bool(readings),
@@ -254,22 +283,27 @@ def time_hop(case: DataCase, a: int, b: int, count: int, repeats: int) -> None:
         "cudaEventSynchronize and cudaEventElapsedTime",
     )
     expect(
-        any(records[-1] < call["seq"] for call in activity.calls_named(*WAITS, *POLLS)),
+        any(
+            records[-1]["seq"] < wait["seq"] < readings[-1]["seq"] for wait in host_waits(activity)
+        ),
         "a wait for the second event",
         "none",
         "cudaEventRecord only queues the event; call cudaEventSynchronize before reading the time",
     )
-    hops = [copy["seq"] for copy in activity.copies]
+    hops = activity.copies
     spans = list(zip(records[::2], records[1::2], strict=False))
-    between = sum(start < hop < stop for hop in hops for start, stop in spans)
+    inside = [[hop for hop in hops if a["seq"] < hop["seq"] < b["seq"]] for a, b in spans]
+    between = sum(map(len, inside))
     likely = "record one event before the loop of `repeats` hops and the other after it"
     expect(between == repeats, f"{repeats} hops between the events", str(between), likely)
     expect(
-        hops[0] < records[0],
+        hops[0]["seq"] < records[0]["seq"],
         "a hop before the first event",
         "none",
         "the first hop pays for set-up, so make one that is not timed",
     )
+    if inside[0]:
+        expect_events_around(activity, spans[0][0], inside[0], spans[0][1])
     run.expect("to.inbox", likely="the hops must go from `from` to `to`: hop(to, from)")
     device = sender["device"]
     created = [call["device"] for call in activity.calls_named("cudaEventCreate")]
@@ -350,7 +384,7 @@ def expect_side_by_side(run: Run) -> None:
     )
 
 
-@point(10, cases={name: game[:3] for name, game in GAMES.items()})
+@point(10, cases=MESSAGES)
 def exchange(case: DataCase, a: int, b: int, count: int) -> None:
     run = case.call("exchange", *players(case, a, b, count))
     expect_boxes(
@@ -359,15 +393,21 @@ def exchange(case: DataCase, a: int, b: int, count: int) -> None:
         "each player must answer_async() once, after its message has arrived",
     )
     expect_side_by_side(run)
-    if a != HOST:  # the host's own answer has to wait
-        waits = run.activity.calls_named(*WAITS, *POLLS)
-        expect(
-            not waits,
-            "no waiting on the host",
-            f"a call of {waits[0]['name']}" if waits else "",
-            "let the streams wait for each other, with cudaEventRecord and cudaStreamWaitEvent, "
-            "and use answer_async",
-        )
+    waits = host_waits(run.activity)
+    expect(
+        len(waits) <= (HOST in (a, b)),  # the host's own answer_async has to wait
+        "no waiting on the host",
+        f"a call of {waits[0]['name']}" if waits else "",
+        "let the streams wait for each other, with cudaEventRecord and cudaStreamWaitEvent, "
+        "and use answer_async",
+    )
+    made = run.activity.calls_named("cudaStreamCreate", "cudaEventCreate")
+    expect(
+        not made,
+        "the players' own streams and events",
+        f"a call of {made[0]['name']}" if made else "",
+        "each player brings a stream and an event: use a.stream, a.sent, b.stream and b.sent",
+    )
 
 
 @timed(10, "64 MiB each way between the host and the GPU")

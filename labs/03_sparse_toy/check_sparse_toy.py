@@ -9,6 +9,7 @@ from grader.checks import (
     Array,
     DataCase,
     Run,
+    at_least,
     at_most,
     each,
     expect,
@@ -22,6 +23,8 @@ from grader.checks import (
 MOST_STREAMS = 8
 MANY_VALUES = 20000
 LEAST_BLOCKS, LEAST_THREADS = 4, 2048
+LONG_COLUMN, LEAST_SHARERS = 1000, 16
+MOST_PACKS = 5  # for one thread, with the tail as one of them
 FORMULAS = {
     "toy": "toy is v * (v + v*v)",
     "div": "div is v / (v + v*v)",
@@ -29,7 +32,6 @@ FORMULAS = {
     "none": "none returns v as it is",
 }
 TYPES: dict[str, Any] = {"float": np.float32, "double": np.float64, "int": np.int32}
-ROWS = 2600
 # A matrix by its columns' lengths: a pattern that is repeated over so many columns.
 LAYOUTS = {
     "one": ("one value", 1, [1]),
@@ -42,6 +44,14 @@ LAYOUTS = {
     "large": ("13 columns, 20011 values", 13, [2503, 1, 1873]),
 }
 MAPS = {f"{layout}-{kind}": (layout, kind) for kind in TYPES for layout in LAYOUTS}
+PRODUCTS = {layout: layout for layout in [*LAYOUTS, "wide", "long"]}
+# Past the usual fixed buffers, capped grids and narrow counters. One type is enough for these.
+LAYOUTS |= {
+    "wide": ("4500 columns, most of them empty", 4500, [0] * 16 + [3]),
+    "long": ("columns of 70001 and 2 values", 2, [70001, 2]),
+    "huge": ("columns of 1100003 and 2 values", 2, [1_100_003, 2]),
+}
+MAPS |= {f"{layout}-float": (layout, "float") for layout in ("wide", "huge")}
 
 
 @point(1, cases={f"{op}-{kind}": (op, kind) for kind in ("float", "double") for op in FORMULAS})
@@ -49,7 +59,7 @@ def operate(case: DataCase, op: str, kind: str) -> None:
     case.about = f"{op}, once, on {kind} values"
     # Clear of 0 and -1, where div has no answer.
     drawn = case.doubles(61, np.resize([0.1, -4], 61), np.resize([4, -1.25], 61))
-    values = np.array([2, 0.5, -3, *drawn], TYPES[kind])
+    values = np.array([2, 0.5, -3, 2**-40, *drawn], TYPES[kind])
     run = case.call(f"operate<{kind}>", each(values), f"OP_{op.upper()}")
     v = values.astype(np.float64)
     # Each formula takes at most 4 roundings, which err relative to its terms' magnitudes.
@@ -68,6 +78,12 @@ def operate(case: DataCase, op: str, kind: str) -> None:
 
     tolerance = 2 * rounding_bound(4, values.dtype) * magnitude
     run.expect("result", within=tolerance, likely=likely, given="v")
+    if kind == "float":
+        run.expect_counts(
+            "a double variable, a constant such as 1.0 or a call of pow makes the arithmetic "
+            "double, which is slower and rounds otherwise; keep everything in type T",
+            double_flops=at_most(0),
+        )
 
 
 @point(2, cases={f"{op}-int": op for op in FORMULAS})
@@ -99,6 +115,8 @@ def operate_int(case: DataCase, op: str) -> None:
         "one-block": (64, 1024),
         "two-blocks": (1025, 2048),
         "long": (2049, 10_000_000),
+        "past-24-bits": (2**24 + 1, 2**25 + 1),
+        "huge": (2**30 + 1, 2_000_000_000),
     },
 )
 def column_shape(case: DataCase, least: int, most: int) -> None:
@@ -106,7 +124,9 @@ def column_shape(case: DataCase, least: int, most: int) -> None:
     run = case.call("column_shape", each([least, most, *case.ints(30, least, most)]))
     threads = "threads must be the length rounded up to a multiple of 32, and at most 1024"
     run.expect("threads", likely=threads, given="length")
-    run.expect("blocks", likely="blocks must be length / threads, rounded up", given="length")
+    blocks = "blocks must be length / threads, rounded up"
+    blocks += "; divide ints, as a float holds only 24 bits" * (least > 2**24)
+    run.expect("blocks", likely=blocks, given="length")
 
 
 def starts_of(lengths: Array) -> Array:
@@ -131,13 +151,18 @@ def expect_mapped(case: DataCase, function: str, layout: str, kind: str, skipped
     lengths = column_lengths(layout)
     # Every value changes at every step, so one that is skipped or mapped twice shows.
     step, least, most = ("CLASSIC", 0.5, 0.6) if kind == "float" else ("ADD_ONE", -1e6, 1e6)
-    values = case.doubles(int(lengths.sum()), least, most).astype(TYPES[kind])
+    values = case.many_floats(int(lengths.sum()), least, most).astype(TYPES[kind])
+    values += (kind == "double") * values.dtype.type(2**-30)  # which a float would lose
     job = {"repeats": 2, "step": f"job::JOB_{step}"}
     run = start_map(case, f"{function}<{kind}>", values, lengths, job)
 
     def likely(i: int) -> str:
         if run.got["values"][i] != values[i]:
             return "this value is mapped more than once, or not by apply(v, job)"
+        if layout == "huge" and i > MANY_VALUES:
+            return (
+                "this value is never mapped: a grid with a fixed limit needs a loop in the kernel"
+            )
         return f"this value is never mapped: {skipped}"
 
     run.expect(values, likely=likely)
@@ -164,18 +189,22 @@ def expect_traffic(run: Run, factor: float, requests: str) -> None:
 def map_by_column(case: DataCase, layout: str, kind: str) -> None:
     skipped = "column c starts at values[start[c]], and `start` already counts from 0"
     run = expect_mapped(case, "map_by_column", layout, kind, skipped)
-    columns, launches = np.count_nonzero(column_lengths(layout)), len(run.activity.launches)
-    expect(
-        launches == columns,
-        f"{columns} launches, one for each column that has values",
-        f"{launches}",
-        "this POINT keeps a launch for each column; POINT 5 is the single launch",
-    )
+    lengths, launches = column_lengths(layout), run.activity.launches
+    sizes = np.sort(lengths[lengths > 0]) * run.inputs["values"].itemsize
+    likely = "this POINT keeps a launch for each column; POINT 5 is the single launch"
+    expected = f"{sizes.size} launches, one for each column that has values"
+    expect(len(launches) == sizes.size, expected, f"{len(launches)}", likely)
+    stored = np.sort([launch["st_bytes"] for launch in launches])
+    expect(bool(np.all(stored >= sizes)), expected, "launches that map other parts", likely)
+    if lengths.max() >= LONG_COLUMN:
+        likely = "few threads map a whole column; size each launch with column_shape"
+        run.expect_busiest("thread", likely, st_bytes=at_most(int(sizes[-1]) // LEAST_SHARERS))
     created = run.activity.count_calls("cudaStreamCreate")
+    streams = max(created, len({launch["stream"] for launch in launches}))
     expect(
-        created <= MOST_STREAMS,
-        f"at most {MOST_STREAMS} streams created",
-        f"{created}",
+        streams <= MOST_STREAMS,
+        f"at most {MOST_STREAMS} streams",
+        f"{streams}",
         "a stream is created for each column; create a few before the loop and share them",
     )
     destroyed = run.activity.count_calls("cudaStreamDestroy")
@@ -209,6 +238,8 @@ def map_at_once(case: DataCase, layout: str, kind: str) -> None:
             f"{blocks} and {threads}",
             "the grid is too small to keep every multiprocessor busy; size it from the count",
         )
+        likely = "most of the grid is idle; start each thread at its own number in the whole grid"
+        run.expect_writers(likely, blocks=LEAST_BLOCKS, threads=LEAST_THREADS)
     expect_traffic(run, 2, "most lanes of each warp are idle; use blocks of whole warps")
 
 
@@ -224,6 +255,8 @@ def map_packs(case: DataCase, layout: str, kind: str) -> None:
     expect_traffic(
         run, 1.25, "values move one by one; copy a whole Pack<T> to a variable, and back whole"
     )
+    likely = "a few threads loop while the rest are idle; the grid has a thread for each pack"
+    run.expect_busiest("thread", likely, st_bytes=at_most(16 * MOST_PACKS))
 
 
 @timed(6, "2^26 floats", traffic=2 * 4 * 2**26)
@@ -239,6 +272,7 @@ def time_packs(case: DataCase) -> None:
         "add": ("add", 7, 1025, 4),
         "none": ("none", 10, 31, 4),
         "huge": ("toy", 1000, 2_000_000_000, 8),
+        "many-repeats": ("add", 1_000_000, 1_999_999_999, 4),
     },
 )
 def measure(case: DataCase, op: str, repeats: int, count: int, value_bytes: int) -> None:
@@ -262,16 +296,19 @@ def start_product(case: DataCase, values: Array, lengths: Array, row: Array, x: 
     return case.launch("transpose_times", cols // 4 + 1, 128, y, values, start, row, cols, x)
 
 
-@point(8, cases={layout: layout for layout in LAYOUTS})
+@point(8, cases=PRODUCTS)
 def transpose_times(case: DataCase, layout: str) -> None:
     case.about, lengths = LAYOUTS[layout][0], column_lengths(layout)
     # Each column holds a run of neighbouring rows, with one gap so that they cannot be guessed.
-    runs = [case.integer(1, 64) + np.arange(n) + (np.arange(n) > 0) for n in lengths]
-    row = np.concatenate(runs).astype(np.int32)
-    values, x = case.floats(row.size, -1, 1), case.floats(ROWS, 0.5, 1.5)
+    column = np.repeat(np.arange(lengths.size), lengths)
+    within = np.arange(column.size) - starts_of(lengths)[column]
+    row = (case.ints(lengths.size, 1, 64)[column] + within + (within > 0)).astype(np.int32)
+    # The tolerance grows with a column's length, and would hide terms that cancel each other.
+    values = case.floats(row.size, 0 if layout == "long" else -1, 1)
+    x = case.floats(max(lengths.size, int(lengths.max())) + 100, 0.5, 1.5)
     run = start_product(case, values, lengths, row, x)
     terms = np.abs(values.astype(np.float64) * x[row])
-    magnitude = np.bincount(np.repeat(np.arange(lengths.size), lengths), terms, lengths.size)
+    magnitude = np.bincount(column, terms, lengths.size)
 
     def likely(c: int) -> str:
         if np.isnan(run.got["y"][c]):
@@ -292,6 +329,12 @@ def transpose_times(case: DataCase, layout: str) -> None:
     if terms.size >= MANY_VALUES:
         shared_out = "a column's entries are not shared out so that lane i takes i, i + 32, ..."
         run.expect_counts(shared_out, ld_requests=near(2, 16), ld_sectors=near(2, 16))
+    if lengths.max() >= LONG_COLUMN:
+        one_warp = (
+            "column c belongs to the 32 lanes of one warp: the thread's number in the grid / 32"
+        )
+        run.expect_busiest("warp", one_warp, ld_bytes=at_least(8 * int(lengths.max())))
+        run.expect_busiest("thread", one_warp, ld_bytes=near(1.75, 16))
 
 
 @timed(8, "32,768 columns of 1,024 values", traffic=(4 + 4) * 2**25)

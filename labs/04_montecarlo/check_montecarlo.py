@@ -13,6 +13,7 @@ from grader.checks import (
     at_most,
     each,
     expect,
+    expect_events_around,
     near,
     point,
     repeated,
@@ -28,6 +29,7 @@ LOW_HALF = 2**32 - 1
 TRILLION = 10**12
 RUBBISH = 0x5555555555555555
 NARROW = "a 32-bit variable on the way; keep counts and sums in uint64_t"
+IN_DOUBLE = "a double holds only 53 bits; keep the sums in uint64_t"
 # The number of values and of blocks, and the bits of a value.
 SUMS = {
     "one-block": (THREADS, 1, 4),
@@ -38,8 +40,40 @@ SUMS = {
     "empty": (0, 1, 10),
     "several-each": (2503, 3, 10),
     "large-values": (1000, 4, 40),
+    "past-53-bits": (512, 2, 55),
+    "many-blocks": (300 * THREADS - 1, 300, 10),
 }
+MOST_THREADS = 2**20
+MOST_TREE_READS, MOST_WARP_SUMS = 24, 32  # values of 8 bytes
 TIMED_VALUES = 2**26
+
+
+def spot_check_shares(case: DataCase, splits: int) -> None:
+    """Of each split, the first share, two neighbours and the last."""
+    case.about = f"{splits} splits of up to 10^12 samples among up to 2^20 threads"
+    threads = (2 ** case.doubles(splits, 2, math.log2(MOST_THREADS))).astype(np.int64)
+    samples, middle = (
+        case.ints(splits, 2**32, TRILLION, np.int64),
+        case.ints(splits, 1, threads - 2),
+    )
+    chosen = np.stack([0 * middle, middle, middle + 1, threads - 1], axis=1)
+    run = case.call(
+        "share_of", each(samples.repeat(4)), each(chosen.ravel()), each(threads.repeat(4))
+    )
+    firsts, counts = (run.got[name].reshape(-1, 4).tolist() for name in ("first", "count"))
+    likely = "a float, a double or a 32-bit number on the way; use / and % on uint64_t"
+    for total, parts, t, first, count in zip(
+        samples.tolist(), threads.tolist(), middle.tolist(), firsts, counts, strict=True
+    ):
+        split = f"   (for samples = {total}, threads = {parts})"
+        for what, got, wanted in (
+            ("thread 0's first", first[0], 0),
+            (f"thread {t + 1}'s first", first[2], first[1] + count[1]),
+            ("the last share's end", first[3] + count[3], total),
+        ):
+            expect(got == wanted, f"{what} = {wanted}{split}", str(got), likely)
+        fair = set(count) <= {total // parts, -(-total // parts)}
+        expect(fair, f"counts of {total // parts} or 1 more{split}", str(count), likely)
 
 
 @point(
@@ -52,10 +86,15 @@ TIMED_VALUES = 2**26
         "prime": (1000003, 1025),
         "huge": (TRILLION - 11, 33),
         "alone": (TRILLION, 1),
+        "none": (0, 4),
+        "many-splits": (0, 0),
     },
 )
 def share_of(case: DataCase, samples: int, threads: int) -> None:
     """Any fair split is right, so the reference's plays no part."""
+    if case.name == "many-splits":
+        spot_check_shares(case, 200)
+        return
     case.about = f"samples = {samples}, threads = {threads}"
     run = case.call("share_of", samples, each(range(threads)), threads)
     first, count = run.got["first"].tolist(), run.got["count"].tolist()
@@ -109,6 +148,7 @@ def seed_xorwow(case: DataCase, blocks: int) -> None:
     else:
         likely = "curand_init takes all 64 bits of the seed as it is, then subsequence t, offset 0"
     expect_states(run, likely)
+    run.expect_writers("thread t must start states[t] itself", threads=blocks * THREADS)
 
 
 @point(
@@ -118,6 +158,7 @@ def seed_xorwow(case: DataCase, blocks: int) -> None:
         "three-blocks": (3, 33, 0),
         "going-on": (1, 9, 1000),
         "many-hits": (1, 9, LOW_HALF),
+        "long-run": (1, 90000, 0),
     },
 )
 def sample_xorwow(case: DataCase, blocks: int, most: int, before: int) -> None:
@@ -125,7 +166,10 @@ def sample_xorwow(case: DataCase, blocks: int, most: int, before: int) -> None:
     case.about = f"{threads} threads, 0 to {most} samples each, {when}"
     states = np.zeros((threads, STATE_WORDS), np.uint32)
     states[:, :XORWOW_WORDS] = case.bits((threads, XORWOW_WORDS))
-    counts, hits = case.ints(threads, 0, most + 1, np.uint32), np.full(threads, before, np.uint64)
+    counts, hits = (
+        case.ints(threads, 0, min(most, 33) + 1, np.uint32),
+        np.full(threads, before, np.uint64),
+    )
     counts[0] = most
     run = case.launch("sample_xorwow", blocks, THREADS, states, counts, hits)
 
@@ -135,6 +179,8 @@ def sample_xorwow(case: DataCase, blocks: int, most: int, before: int) -> None:
             return "hits[t] holds the hits of earlier launches; add to it"
         if got == expected & LOW_HALF:
             return NARROW
+        if case.name == "long-run":
+            return "a counter is too narrow: a thread's samples and hits need 32 bits"
         return "draw counts[t] samples, each a new x and a new y, and count those that is_hit"
 
     run.expect(hits, likely=likely, given="counts")
@@ -143,12 +189,13 @@ def sample_xorwow(case: DataCase, blocks: int, most: int, before: int) -> None:
         "the state is not stored back, so the next launch would draw the same numbers again; or "
         "more than two numbers are drawn for each sample",
     )
+    run.expect_writers("thread t must draw its own samples", threads=int(np.count_nonzero(counts)))
 
 
-@point(4, cases={"one-block": 1, "five-blocks": 5})
-def seed_warps(case: DataCase, blocks: int) -> None:
-    case.about = f"{blocks * THREADS} threads in blocks of {THREADS}"
-    words = case.on_device(np.zeros(blocks * THREADS, np.uint32))
+@point(4, cases={"one-block": THREADS, "five-blocks": 5 * THREADS, "whole-gpu": 600 * THREADS})
+def seed_warps(case: DataCase, threads: int) -> None:
+    case.about = f"{threads} threads in blocks of {THREADS}"
+    words = case.on_device(np.zeros(threads, np.uint32))
     run = case.call("seed_warps", words, words.size, case.bits(1)[0])
 
     def likely(i: int) -> str:
@@ -181,8 +228,14 @@ def warp_next(case: DataCase, lanes: int, steps: int) -> None:
     case.about = f"{lanes} lanes, {steps} steps, {whose} words"
     words = 2654435761 * np.arange(1, lanes + 1) if known else case.bits(lanes)
     outputs = np.zeros((steps, lanes), np.uint32)
+    run = case.launch("case_step_warp", 1, lanes, outputs, words.astype(np.uint32), steps)
+    run.expect_counts(
+        "only a warp calls this together. Other warps draw more or fewer samples, and would never "
+        "come to a __syncthreads(); use shuffles, or __syncwarp()",
+        barriers=at_most(0),
+    )
     expect_outputs(
-        case.launch("case_step_warp", 1, lanes, outputs, words.astype(np.uint32), steps),
+        run,
         lanes,
         "lane",
         "the output is t0 + t1, the words of lanes q0 and q1 of this warp before any has changed",
@@ -252,13 +305,15 @@ def expect_sums(case: DataCase, kernel: str, count: int, blocks: int, bits: int,
     run = case.launch(kernel, blocks, THREADS, sums, values, count)
 
     def likely(b: int) -> str:
-        got, expected = int(run.got["sums"][b]), int(run.expected["sums"][b])
-        if got >> 56 == RUBBISH >> 56:
+        if int(run.got["sums"][b]) >> 48 == RUBBISH >> 48:
             return "sums[b] starts as rubbish: store into it, and do not add to it"
-        return NARROW if case.name == "large-values" and got != expected else lost
+        return {"large-values": NARROW, "past-53-bits": IN_DOUBLE}.get(case.name, lost)
 
     run.expect_counts("atomics on one address take turns; use a tree", atomics=at_most(0))
     run.expect(sums, likely=likely)
+    if is_full(case):
+        own = "each thread adds up only its own values, with one call of thread_sum"
+        run.expect_busiest("thread", own, ld_bytes=near(2))
     return run
 
 
@@ -299,6 +354,11 @@ def sum_shared(case: DataCase, count: int, blocks: int, bits: int) -> None:
         "a warp's lanes use slots that lie far apart; let thread t add part[t + half] to part[t]",
         bank_conflicts=near(2, 16),
     )
+    run.expect_busiest(
+        "thread",
+        "a thread adds a long run of values, which is no tree; halve the array in each round",
+        shared_ld_bytes=at_most(8 * MOST_TREE_READS),
+    )
 
 
 @timed(8, "2^26 values, one for each thread", traffic=8 * TIMED_VALUES)
@@ -310,11 +370,20 @@ def time_sum_shared(case: DataCase) -> None:
 def sum_shuffled(case: DataCase, count: int, blocks: int, bits: int) -> None:
     lost = "a lane's or a warp's sum is lost: shuffle by 16 down to 1, and add 8 warps"
     run = expect_sums(case, "sum_shuffled", count, blocks, bits, lost)
+    if case.name == "past-53-bits":
+        # A shuffle moves 32 bits, so each of a warp's five rounds takes two.
+        run.expect_counts(
+            "every warp must add all its 32 lanes by shuffles: 16, 8, 4, 2, 1",
+            shuffles=at_least(2 * 5 * blocks * THREADS // 32),
+        )
     if not is_full(case):
         return
     run.expect_counts("add up inside each warp with __shfl_down_sync", shuffles=at_least(1))
     run.expect_counts("shared memory need hold only each warp's sum", shared_requests=near(2))
     run.expect_counts("five rounds of shuffles add 32 lanes: 16, 8, 4, 2, 1", shuffles=near(3))
+    run.expect_counts(
+        "shared memory need hold only each warp's sum", shared_bytes=at_most(8 * MOST_WARP_SUMS)
+    )
 
 
 @timed(9, "2^26 values, one for each thread", traffic=8 * TIMED_VALUES)
@@ -328,6 +397,7 @@ def time_sum_shuffled(case: DataCase) -> None:
         "three-blocks": (700, 3, 10),
         "one-block": (33, 1, 10),
         "many-blocks": (2503, THREADS + 1, 40),
+        "past-1024-blocks": (2503, 1100, 50),
     },
 )
 def two_passes(case: DataCase, count: int, blocks: int, bits: int) -> None:
@@ -357,20 +427,21 @@ def two_passes(case: DataCase, count: int, blocks: int, bits: int) -> None:
         f"launches of {' and '.join(launch['kernel'] for launch in launches)}",
         "launch the parameter `kernel`, so that the driver can choose between POINTs 8 and 9",
     )
-    records = [call["seq"] for call in run.activity.calls_named("cudaEventRecord")]
+    records = run.activity.calls_named("cudaEventRecord")
     expect(
         len(records) == 2 and bool(events.got["result"][0]),
         "`start` recorded once, and then `stop` once",
         "events that give no time",
         "a cudaEventRecord is missing or repeated, or the two events are swapped",
     )
-    between = sum(records[0] < launch["seq"] < records[1] for launch in launches)
+    between = sum(records[0]["seq"] < launch["seq"] < records[1]["seq"] for launch in launches)
     expect(
         between == len(launches),
         "both passes between the two events",
         f"{between} of them",
         "the time leaves a pass out: record `start` before the first, and `stop` after the second",
     )
+    expect_events_around(run.activity, records[0], launches, records[1])
 
 
 @point(
@@ -385,7 +456,9 @@ def two_passes(case: DataCase, count: int, blocks: int, bits: int) -> None:
 )
 def estimate_pi(case: DataCase, samples: int, least: float, most: float) -> None:
     case.about = f"samples = {samples}"
-    run = case.call("estimate_pi", int(samples * case.real(least, most)), samples)
+    run = case.call(
+        "estimate_pi", each(case.ints(8, samples * least, samples * most, np.int64)), samples
+    )
     digits = 2 * rounding_bound(8, np.float64) * 4
     likely = (
         "4 * hits / samples, in double: a division of integers drops the fraction, and a float or "
@@ -397,3 +470,9 @@ def estimate_pi(case: DataCase, samples: int, least: float, most: float) -> None
     # 1.96 stands for 1.959964, and either is right.
     likely = "1.96 * 4 * sqrt(p * (1 - p) / samples), with p = hits / samples"
     run.expect("margin", within=1e-4 * run.expected["margin"], likely=likely, given="hits")
+    if run.expected["margin"].all():
+        error = float(np.ptp(run.got["margin"] / run.expected["margin"]))
+        likely = "a float, or sqrtf, on the way to the margin; keep it all in double"
+        expect(
+            error < 1e-12, "margins in double precision", f"errors of {error:.0e} in them", likely
+        )

@@ -27,6 +27,7 @@ static const char usage[] =
     "  --sample-budget N      run about N warp instructions of such a launch\n"
     "                         (default 48000000)\n"
     "  --timeline FILE        with --card: write the modelled timeline for Perfetto\n"
+    "  --workload             add who wrote, and what the busiest threads did\n"
     "  --gpus N               simulate N devices, 1 to 16\n"
     "  --no-peer              without peer access between them\n"
     "  --no-check             look for no mistakes, which is faster\n"
@@ -96,6 +97,7 @@ static void apply(struct options *o, int letter, const char *name) {
     s->trace |= letter == 't';
     s->profile |= letter == 'P';
     s->sample |= letter == 'S';
+    s->workload |= letter == 'W';
     s->check &= letter != 'n' && letter != 'S';
     s->peer_access &= letter != 'p';
     if (letter == 'r')
@@ -124,17 +126,27 @@ static void apply(struct options *o, int letter, const char *name) {
 }
 
 struct options options_parse(int argc, char **argv) {
-    static const struct option known[] = {
-        {"report", true, NULL, 'r'},        {"counts", false, NULL, 'c'},
-        {"trace", false, NULL, 't'},        {"gpus", true, NULL, 'g'},
-        {"no-peer", false, NULL, 'p'},      {"no-check", false, NULL, 'n'},
-        {"quiet", false, NULL, 'q'},        {"max-instructions", true, NULL, 'm'},
-        {"workers", true, NULL, 'w'},       {"vectors", true, NULL, 'v'},
-        {"card", true, NULL, 'K'},          {"profile", false, NULL, 'P'},
-        {"sample", false, NULL, 'S'},       {"timeline", true, NULL, 'T'},
-        {"compiler", true, NULL, 'C'},      {"nvcc", false, NULL, 'N'},
-        {"ignore", true, NULL, 'I'},        {"help", false, NULL, 'h'},
-        {"sample-budget", true, NULL, 'B'}, {NULL, false, NULL, 0}};
+    static const struct option known[] = {{"report", true, NULL, 'r'},
+                                          {"counts", false, NULL, 'c'},
+                                          {"trace", false, NULL, 't'},
+                                          {"gpus", true, NULL, 'g'},
+                                          {"no-peer", false, NULL, 'p'},
+                                          {"no-check", false, NULL, 'n'},
+                                          {"quiet", false, NULL, 'q'},
+                                          {"max-instructions", true, NULL, 'm'},
+                                          {"workers", true, NULL, 'w'},
+                                          {"vectors", true, NULL, 'v'},
+                                          {"card", true, NULL, 'K'},
+                                          {"profile", false, NULL, 'P'},
+                                          {"sample", false, NULL, 'S'},
+                                          {"timeline", true, NULL, 'T'},
+                                          {"compiler", true, NULL, 'C'},
+                                          {"nvcc", false, NULL, 'N'},
+                                          {"ignore", true, NULL, 'I'},
+                                          {"help", false, NULL, 'h'},
+                                          {"sample-budget", true, NULL, 'B'},
+                                          {"workload", false, NULL, 'W'},
+                                          {NULL, false, NULL, 0}};
     struct options o = {.greeting.card = plain_card,
                         .greeting.settings = {.max_instructions = DEFAULT_MAX_INSTRUCTIONS,
                                               .sample_budget = DEFAULT_SAMPLE_BUDGET,

@@ -94,6 +94,25 @@ static void card(const struct card *card) {
     json_end("}");
 }
 
+static void efforts(const char *name, const uint64_t *amounts) {
+    json_begin(name, "{");
+#define EFFORT_OUT(name) json_number(#name, (int64_t)amounts[EFFORT_##name]);
+    EFFORTS(EFFORT_OUT)
+    json_end("}");
+}
+
+static void workload(const struct workload *w) {
+    json_begin("workload", "{");
+    json_number("writing_blocks", (int64_t)w->writing_blocks);
+    json_number("first_writer", (int64_t)w->first_writer);
+    json_number("writing_threads", (int64_t)w->writing_threads);
+    json_number("threads_in_place", (int64_t)w->threads_in_place);
+    efforts("thread", w->thread);
+    efforts("warp", w->warp);
+    efforts("block", w->block);
+    json_end("}");
+}
+
 static void launch(struct log *log, const struct logged_launch *logged) {
     const struct launch_record *r = &logged->record;
     char *name = kernel_name(log_text(log, r->kernel));
@@ -109,6 +128,8 @@ static void launch(struct log *log, const struct logged_launch *logged) {
     if (is_timed(log->card))
         modelled(log, logged);
     counters(&r->counts);
+    if (r->workload.block[EFFORT_instructions])
+        workload(&r->workload);
 }
 
 static void copy(const struct log *log, const struct copy_record *r) {
@@ -129,6 +150,8 @@ static void call(const struct log *log, const struct call_record *r) {
     json_number("status", r->status);
     json_number("device", r->device);
     json_number("stream", r->stream);
+    if (r->non_blocking)
+        json_word("non_blocking", "true");
 }
 
 static void sample(struct log *log, const struct access_record *r) {

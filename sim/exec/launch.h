@@ -36,6 +36,7 @@ struct launch {
     struct launch_time time;
     struct profile_record profile;
     struct counts *lines; /* by the program's line */
+    struct workload workload;
     text_buffer output, assertions;
     VEC(struct finding) findings;
     VEC(struct touched_chunk) touched; /* only with checks */

@@ -102,6 +102,7 @@ static void add_to_launch(const struct tallies *tallies, struct launch *launch) 
         launch->lines[in->line].warp_instructions += warps;
         launch->lines[in->line].thread_instructions += threads;
         launch->lines[in->line].flops += threads * in->flops;
+        launch->lines[in->line].double_flops += in->type == TY_F64 ? threads * in->flops : 0;
         launch->lines[in->line].matrix_products += in->op == OP_MMA ? warps : 0;
     }
 }

@@ -3,6 +3,7 @@
 /* To add one, define `const struct listener NAME_listener` in NAME.c, and add its line here. */
 #define OBSERVERS(X)                                                                               \
     X(counts)                                                                                      \
+    X(workload)                                                                                    \
     X(trace)                                                                                       \
     X(bounds)                                                                                      \
     X(work_groups)                                                                                 \

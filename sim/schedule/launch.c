@@ -66,6 +66,7 @@ static void record_launch(const struct launch *launch, const struct work *work, 
                                    .shared_bytes = p->shared_bytes + launch->dynamic_shared,
                                    .device = launch->device,
                                    .place = work->place,
+                                   .workload = launch->workload,
                                    .seconds = seconds,
                                    .blocks_run = launch->blocks_run,
                                    .time = launch->time};

@@ -6,6 +6,7 @@
 
 // POINT 1 (2 marks): the share of `thread`, one of `threads`, in up to 10^12 samples. The shares
 // lie end to end in thread order, hold every sample once, and differ in size by 1 at most.
+// There are up to 2^20 threads.
 // Check it: make check LAB=04 POINT=1
 struct share share_of(uint64_t samples, int thread, int threads) {
     // BEGIN SOLUTION 1
@@ -64,6 +65,7 @@ void seed_warps(uint32_t *words, int threads, uint64_t seed) {
 // POINT 5 (2 marks): one step of WarpStandard, which all 32 lanes of a warp call together.
 // With t0 the word of lane me->q0 and t1 that of lane me->q1, both from before the step, the
 // output is t0 + t1 and this lane's new word is (t0 << 2) ^ (t1 >> me->z).
+// The block's other warps may not be calling it.
 // Check it: make check LAB=04 POINT=5
 __device__ uint32_t warp_next(struct warp_lane *me) {
     // BEGIN SOLUTION 5
@@ -142,7 +144,7 @@ __global__ void sum_shuffled(uint64_t *sums, const uint64_t *values, int count) 
 }
 
 // POINT 10 (2 marks): add up r.values into *r.total with two launches of `kernel`, the first of
-// r.blocks blocks. Record the event `start` before both and `stop` after both.
+// r.blocks blocks. Record the event `start` before both and `stop` after both, in their stream.
 // Check it: make check LAB=04 POINT=10
 void two_passes(sum_kernel kernel, struct reduction r, cudaEvent_t start, cudaEvent_t stop) {
     // BEGIN SOLUTION 10
@@ -155,6 +157,7 @@ void two_passes(sum_kernel kernel, struct reduction r, cudaEvent_t start, cudaEv
 
 // POINT 11 (2 marks): with p the fraction of samples that hit, the estimate is 4 p and the margin
 // 1.96 * 4 * sqrt(p (1 - p) / samples). The relative error is the distance from M_PI, over M_PI.
+// Work in double throughout.
 // Check it: make check LAB=04 POINT=11
 struct estimate estimate_pi(uint64_t hits, uint64_t samples) {
     // BEGIN SOLUTION 11

@@ -68,8 +68,8 @@ double time_hop(hop_function hop, struct player to, struct player from, int repe
 }
 
 // POINT 9 (3 marks): call seconds_for(bytes) for 8, 16, 32, ... bytes, up to and including
-// most_bytes, and fit a line to the times by least squares, each weighted by 1 / time^2.
-// The handout has the formulas.
+// most_bytes, a power of two, and fit a line to the times by least squares, each weighted by
+// 1 / time^2. The handout has the formulas.
 // Check it: make check LAB=02 POINT=9
 struct fit sweep(timer_function seconds_for, size_t most_bytes) {
     // TODO: your code here (about 15 lines)

@@ -84,9 +84,9 @@ WRONG = [
     Answer(5, "no-guard", {"if (i < n)": ""}, classic=True,
            says=["out-of-bounds", "c[i] = a[i] + b[i];", "if (i < n)"]),
     Answer(5, "guard-off-by-one", {"i < n": "i <= n"}, says=["out-of-bounds", "if (i < n)"]),
-    Answer(5, "every-thread-does-all", body=HOST_LOOP, says=["sectors", "no other value"]),
+    Answer(5, "every-thread-does-all", body=HOST_LOOP, says=["stored other values"]),
     Answer(5, "slow-one-thread", body=f"if (blockIdx.x + threadIdx.x == 0) {HOST_LOOP}",
-           says=["sectors", "no other value"]),
+           says=["1 of 256 threads wrote", "no other value"]),
     Answer(6, "on-the-host", body=HOST_LOOP, says=["a launch of add_vectors", "on the host"]),
     Answer(6, "launches-and-adds", {COPY_BACK: HOST_LOOP}, says=["copied back", "on the host"]),
     Answer(6, "rounded-down", {"(n + threads - 1) / threads": "n / threads"},
@@ -117,6 +117,31 @@ WRONG = [
            says=["row * cols + col", "swapped"]),
     Answer(8, "wrong-width", {"row * cols": "row * rows"}, says=["row * cols + col"]),
     Answer(8, "no-column-guard", {" && col < cols": ""}, says=["global-race", "the next row"]),
+    Answer(3, "zero-by-product", {"blocks[d] < 1 ||": "grid.x * grid.y * grid.z == 0 ||"},
+           says=["true for grid (65536, 256, 256)", "wraps around"]),
+    Answer(3, "also-1024", {"return threads[0]": "return block.x <= 1024 && threads[0]"},
+           says=["large-blocks"]),
+    Answer(5, "block-zero-only", says=["block 0 did all the work; 1 block did none"], body="""
+        if (blockIdx.x == 0)
+            for (int i = threadIdx.x; i < n; i += blockDim.x) c[i] = a[i] + b[i];"""),
+    Answer(5, "mirrored", {"c[i] = a[i] + b[i]": "i = n - 1 - i, c[i] = a[i] + b[i]"},
+           says=["256 threads stored other values"]),
+    Answer(5, "16-bit-index", {"int i": "unsigned short i"}, says=["past-16-bits"]),
+    Answer(6, "capped-grid", {"(n + threads - 1) / threads": "min(4096, (n + 255) / 256)"},
+           repeat=True, says=["huge", "1100003 threads"]),
+    Answer(6, "slow-launch-for-each", repeat=True, says=["one launch", "take turns"], edits={
+        "add_vectors<<<blocks, threads>>>(device_c, device_a, device_b, n);": """
+        if (n > 256) add_vectors<<<blocks, threads>>>(device_c, device_a, device_b, n);
+        else for (int i = 0; i < n; i++)
+            add_vectors<<<1, 1>>>(device_c + i, device_a + i, device_b + i, 1);"""}),
+    Answer(7, "one-block-signs-for-all", says=["block 0 did all the work; 2 blocks"], body="""
+        if (blockIdx.x == 0)
+            for (int i = threadIdx.x; i < n; i += blockDim.x)
+                values[i] *= factor, done_by[i] = i % (gridDim.x * blockDim.x);"""),
+    Answer(8, "one-row-of-threads", says=["64 of 4096 threads wrote", "row from y"], body="""
+        int col = blockIdx.x * blockDim.x + threadIdx.x;
+        if (blockIdx.y + threadIdx.y == 0 && col < cols)
+            for (int r = 0; r < rows; r++) matrix[r * cols + col] += offsets[col];"""),
 ]
 
 RIGHT = [
@@ -156,6 +181,13 @@ RIGHT = [
         if (threadIdx.y == 0 && x < cols) offset[threadIdx.x] = offsets[x];
         __syncthreads();
         if (x < cols && y < rows) (matrix + (size_t)y * cols)[x] += offset[threadIdx.x];"""),
+    Answer(5, "stride-loop", body="""
+        for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
+            c[i] = a[i] + b[i];"""),
+    Answer(8, "numbered-flat", body="""
+        int block = blockIdx.y * gridDim.x + blockIdx.x;
+        int i = (block * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+        if (i < rows * cols) matrix[i] += offsets[i % cols];"""),
 ]
 # fmt: on
 

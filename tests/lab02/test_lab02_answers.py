@@ -117,6 +117,25 @@ WRONG = [
     Answer(10, "slow-one-after-the-other",
            {B_SENDS: f"cudaEventRecord(a.sent, a.stream); {B_WAITS} {B_SENDS}"},
            says=["a second copy that waits"]),
+    Answer(3, "16-bit-count", {"i < count": "i < (unsigned short)count"}, says=["huge"]),
+    Answer(5, "receivers-staging", {"from.staging": "to.staging"}, says=["by way of from.staging"]),
+    Answer(6, "do-while", {"trial < trials": "trial < trials || !trial"}, says=["0 calls of hop"]),
+    Answer(7, "tiny-epsilon",
+           {"p.staging[i] != expected[i]": "!(fabs(p.staging[i] - expected[i]) <= 1e-12)"},
+           says=["last-bit", "compare exactly"]),
+    Answer(7, "fixed-buffer", {"i < p.count;": "i < p.count && i < 65536;"},
+           says=["however many there are"]),
+    Answer(7, "checksum", body=f"""{COPY_INBOX}; double off = 0;
+        for (int i = 0; i < p.count; i++) off += p.staging[i] - expected[i];
+        return off == 0;""", says=["a sum hides their order"]),
+    Answer(8, "events-in-another-stream", repeat=True, says=["in the stream of the work"], edits={
+        "CUDA_CHECK(cudaEventRecord(start));":
+            "cudaStream_t s; cudaStreamCreateWithFlags(&s, 1); cudaEventRecord(start, s);",
+        "CUDA_CHECK(cudaEventRecord(stop));": "cudaEventRecord(stop, s); cudaStreamDestroy(s);"}),
+    Answer(10, "polls", {A_WAITS: "while (cudaEventQuery(b.sent)) {}"}, repeat=True,
+           says=["no waiting on the host", "cudaEventQuery"]),
+    Answer(10, "waits-if-it-plays", {A_WAITS: A_WAITS + "if (b.on_host) cudaDeviceSynchronize();"},
+           repeat=True, says=["host-second", "no waiting on the host"]),
 ]
 
 RIGHT = [
@@ -177,6 +196,16 @@ RIGHT = [
             cudaStreamWaitEvent(p[i].stream, p[1 - i].sent, 0);
             answer_async(p[i]);
         }"""),
+    Answer(7, "value-by-value", body="""
+        for (int i = 0; i < p.count; i++) {
+            double v; cudaMemcpy(&v, p.inbox + i, sizeof v, cudaMemcpyDefault);
+            if (v != expected[i]) return false;
+        }
+        return true;""", repeat=True),
+    Answer(8, "senders-stream-and-polls",
+           {"Record(start)": "Record(start, from.stream)",
+            "Record(stop)": "Record(stop, from.stream)",
+            "CUDA_CHECK(cudaEventSynchronize(stop));": "while (cudaEventQuery(stop)) {}"}),
 ]
 # fmt: on
 

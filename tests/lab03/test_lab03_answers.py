@@ -103,12 +103,48 @@ WRONG = [
     Answer(8, "adds-to-y", {"y[c] = sum": "y[c] += sum"}, says=["= nan", "starts as NaN"]),
     Answer(8, "x-by-column", {"x[row[k]]": "x[c]"}, says=["x[row[k]]"]),
     Answer(8, "lockstep", body=SHARED_SUM, edits={"__syncthreads();": ""}, says=["sparse.cu:"]),
-    Answer(8, "slow-thread-per-column", says=["global load requests", "lane i"], body="""
+    Answer(8, "slow-thread-per-column", says=["busiest thread", "32 lanes"], body="""
         int c = blockIdx.x * blockDim.x + threadIdx.x;
         if (c % 32 || (c /= 32) >= cols) return;
         float sum = 0;
         for (int k = start[c]; k < start[c + 1]; k++) sum += values[k] * x[row[k]];
         y[c] = sum;"""),
+    Answer(1, "double-inside", {"v * (v + v * v)": "v * (v + (double)v * v)"},
+           says=["toy-float", "no flops in double precision"]),
+    Answer(3, "float-ceil",
+           {"(length - 1) / shape.threads + 1": "ceilf(1.f * length / shape.threads)"},
+           says=["length = 16777217", "only 24 bits"]),
+    Answer(4, "slow-thread-per-column", helpers=STRIDING_KERNEL.replace("stride", "serial"),
+           edits={"map_values<<<shape.blocks, shape.threads": "serial<<<1, 1"},
+           says=["1 of 1 thread wrote", "column_shape"]),
+    Answer(4, "first-launch-does-all", says=["launches that map other parts"], body="""
+        for (int c = 0, n = start[cols]; c < cols; c++)
+            if (start[c + 1] > start[c]) map_values<<<n / 256 + 1, 256>>>(values, n, job), n = 0;
+        """),
+    Answer(5, "capped-grid", {"(count - 1) / threads + 1": "min(1024, (count + 255) / 256)"},
+           says=["values[262144]", "needs a loop in the kernel"]),
+    Answer(5, "slow-one-block-works", repeat=True, helpers="""
+        template <typename T> __global__ void last_block(T *v, int n, struct job job) {
+            for (int i = threadIdx.x; i < n && blockIdx.x == 31; i += 256) v[i] = apply(v[i], job);
+        }""", body="last_block<<<32, 256>>>(values, start[cols], job);",
+           says=["block 31 did all the work; 31 blocks did none"]),
+    Answer(6, "slow-one-warp",
+           {"if (i < whole_packs)": "for (int t = i, i = t; t < 32 && i < whole_packs; i += 32)"},
+           says=["busiest thread", "a thread for each pack"]),
+    Answer(8, "block-per-column", says=["busiest warp", "32 lanes of one warp"], body="""
+        __shared__ float part[4];
+        for (int c = blockIdx.x, t = threadIdx.x; c < cols; c += gridDim.x) {
+            float s = 0;
+            for (int k = start[c] + t; k < start[c + 1]; k += 128) s += values[k] * x[row[k]];
+            for (int d = 16; d; d /= 2) s += __shfl_down_sync(~0u, s, d);
+            if (t % 32 == 0) part[t / 32] = s;
+            __syncthreads();
+            if (t == 0) y[c] = part[0] + part[1] + part[2] + part[3];
+            __syncthreads();
+        }"""),
+    Answer(8, "half-the-lanes",
+           {"k < start[c + 1]; k += 32": "lane < 16 && k < start[c + 1]; k += 16"},
+           says=["busiest thread", "32 lanes of one warp"]),
 ]
 
 RIGHT = [
@@ -156,6 +192,23 @@ RIGHT = [
         return {flops, flops / (2.0f * count * value_bytes), flops * 1e-9f / (float)seconds};"""),
     Answer(8, "shared-memory-backwards", body=SHARED_SUM),
     Answer(8, "butterfly", {"__shfl_down_sync": "__shfl_xor_sync", "lane == 0": "lane == 7"}),
+    Answer(1, "by-powf", {"v * v)": "pow(v, (T)2))"}),
+    Answer(3, "ceil-in-double",
+           {"(length - 1) / shape.threads + 1": "ceil((double)length / shape.threads)"}),
+    Answer(4, "a-warp-for-each", helpers=STRIDING_KERNEL.replace("stride", "one_warp"), repeat=True,
+           edits={"map_values<<<shape.blocks, shape.threads": "one_warp<<<1, 32"}),
+    Answer(6, "two-packs-each", body="""
+        const int n = Pack<T>::length, t = threadIdx.x;
+        for (int i = blockIdx.x * 512 + t, k = 0; k < 2 && i < count / n; k++, i += 256) {
+            Pack<T> p = ((Pack<T> *)values)[i];
+            for (T &v : p.v) v = apply(v, job);
+            ((Pack<T> *)values)[i] = p;
+        }
+        if (blockIdx.x == 0 && t < count % n)
+            values[count - 1 - t] = apply(values[count - 1 - t], job);"""),
+    Answer(8, "block-stores-together", repeat=True, body=SHARED_SUM,
+           edits={"if (c < cols && lane == 31) {":
+                  "c = 4 * blockIdx.x + t, t = 32 * t + 31; if (t < 128 && c < cols) {"}),
 ]
 # fmt: on
 

@@ -45,10 +45,16 @@ ONE_THREAD = "if (t == 0) for (int i = 1; i < blockDim.x; i++) part[0] += part[i
 START = "CUDA_CHECK(cudaEventRecord(start));"
 SECOND_PASS = "kernel<<<1, THREADS>>>(r.total, r.sums, r.blocks);"
 ON_THE_HOST = """
-    uint64_t sums[THREADS + 1], total = 0;
+    uint64_t sums[2048], total = 0;
     cudaMemcpy(sums, r.sums, r.blocks * sizeof total, cudaMemcpyDeviceToHost);
     for (int b = 0; b < r.blocks; b++) total += sums[b];
     cudaMemcpy(r.total, &total, sizeof total, cudaMemcpyHostToDevice);
+"""
+ON_A_STREAM = """
+    cudaStream_t s; cudaStreamCreateWithFlags(&s, FLAGS); cudaEventRecord(start);
+    kernel<<<r.blocks, THREADS, 0, s>>>(r.sums, r.values, r.count);
+    kernel<<<1, THREADS, 0, s>>>(r.total, r.sums, r.blocks);
+    cudaEventRecord(stop); cudaStreamSynchronize(s); cudaStreamDestroy(s);
 """
 
 # fmt: off
@@ -141,6 +147,35 @@ WRONG = [
     Answer(11, "float", {"double p": "float p"}, says=["a float"]),
     Answer(11, "signed-error", {"fabs": ""}, says=["never negative"]),
     Answer(11, "margin-of-p", {"1.96 * 4": "1.96"}, says=["1.96 * 4"]),
+    Answer(1, "double-bounds", says=["the last share's end", "a double"], body="""
+        double each = (double)samples / threads;
+        uint64_t first = each * thread, end = each * (thread + 1);
+        return {first, end - first};"""),
+    Answer(2, "one-thread-seeds-all", says=["block 0 did all the work"], body="""
+        if (blockIdx.x + threadIdx.x) return;
+        curandState state;
+        curand_init(seed, 0, 0, &state);
+        for (int t = 0; t < gridDim.x * blockDim.x; t++)
+            states[t] = state, skipahead_sequence(1, &state);"""),
+    Answer(3, "16-bit-hits", {", found = 0": "; uint16_t found = 0"}, says=["too narrow"]),
+    Answer(4, "capped",
+           {"i < threads": "i < threads && i < 131072", "malloc(bytes": "calloc(1, bytes"},
+           says=["whole-gpu", "words[131072]"]),
+    Answer(5, "syncthreads", body=WARP_IN_SHARED.replace("SYNC", "__syncthreads();"),
+           says=["no barriers", "only a warp calls this together"]),
+    Answer(8, "two-serial-loops", repeat=True, says=["busiest thread", "no tree"],
+           body=IN_SHARED.replace("FOLD", """
+        if (t < 32) for (int i = t + 32; i < THREADS; i += 32) part[t] += part[i];
+        __syncthreads();
+        if (t == 0) for (int i = 1; i < 32; i++) part[0] += part[i];""")),
+    Answer(8, "in-double", {"__shared__ uint64_t": "__shared__ double"}, repeat=True,
+           says=["only 53 bits"]),
+    Answer(9, "room-for-every-thread", {"[THREADS / 32]": "[THREADS]"},
+           says=["at most 256 bytes of shared memory"]),
+    Answer(10, "events-in-another-stream",
+           body=ON_A_STREAM.replace("FLAGS", "cudaStreamNonBlocking"),
+           says=["events in the stream of the work"]),
+    Answer(11, "float-root", {"sqrt(": "sqrtf("}, says=["margins in double precision"]),
 ]
 
 RIGHT = [
@@ -201,6 +236,20 @@ RIGHT = [
     Answer(11, "from-the-variance", body="""
         double pi = 4.0 * hits / samples;
         return {pi, fabs(1 - pi / M_PI), 1.959964 * sqrt(pi * (4 - pi) / samples)};"""),
+    Answer(1, "last-threads-take-more", body="""
+        uint64_t each = samples / threads, few = threads - samples % threads;
+        return {each * thread + (thread > few ? thread - few : 0), each + (thread >= few)};"""),
+    Answer(4, "word-by-word", repeat=True, body="""
+        for (int i = 0; i < threads; i++) {
+            uint32_t word = seed_word(seed, i);
+            cudaMemcpy(words + i, &word, sizeof word, cudaMemcpyHostToDevice);
+        }"""),
+    Answer(8, "four-at-a-time", repeat=True, body=IN_SHARED.replace("FOLD", """
+        for (int n = THREADS / 4; n > 0; n /= 4) {
+            if (t < n) part[t] += part[t + n] + part[t + 2 * n] + part[t + 3 * n];
+            __syncthreads();
+        }""")),
+    Answer(10, "stream-that-takes-turns", body=ON_A_STREAM.replace("FLAGS", "cudaStreamDefault")),
 ]
 # fmt: on
 

@@ -15,7 +15,12 @@ from grader.course.labs import find_labs
 
 
 def test_shares():
-    for case in reference_cases(LAB, 1).values():
+    cases = reference_cases(LAB, 1)
+    splits = cases.pop("many-splits")
+    samples, thread, threads = (values.astype(np.uint64) for values in splits.inputs.values())
+    each, left_over = np.divmod(samples, threads)
+    assert_array_equal(splits.outputs["first"], each * thread + np.minimum(thread, left_over))
+    for case in cases.values():
         samples, count = int(case.inputs["samples"][0]), case.outputs["count"]
         assert set(count.tolist()) <= {samples // count.size, -(-samples // count.size)}
         assert count.sum() == samples
@@ -32,7 +37,10 @@ def test_seeding():
 
 
 def test_xorwow_sampling():
-    for case in reference_cases(LAB, 3).values():
+    cases = reference_cases(LAB, 3)
+    long_run = cases.pop("long-run")  # too long for the model
+    assert long_run.outputs["hits"][0] == pytest.approx(90000 * math.pi / 4, rel=0.01)
+    for case in cases.values():
         states, counts = case.inputs["states"].reshape(-1, 12)[:, :6], case.inputs["counts"]
         found = model.count_hits(model.xorwow_outputs(states), counts, model.uniform_hit)
         assert_array_equal(case.outputs["hits"], case.inputs["hits"] + found)

@@ -4,15 +4,18 @@ _Thread_local status last_error;
 _Thread_local int current_device;
 struct context contexts[MAX_GPUS];
 static _Thread_local uint32_t stream_in_use;
+static _Thread_local bool stream_is_non_blocking;
 
 void api_note_stream(const struct stream *stream) {
     stream_in_use = stream->id;
+    stream_is_non_blocking = !stream->takes_turns_with;
 }
 
 int api_record(const char *name, int result) {
     bool is_launch = !strcmp(name, "__cudaLaunchKernel");
     struct call_record call = {journal_text(&sim->journal, is_launch ? "cudaLaunchKernel" : name),
-                               stream_in_use, result, current_device};
+                               stream_in_use, result, current_device,
+                               stream_in_use && stream_is_non_blocking};
     journal_add(&sim->journal, RECORD_CALL, &call, sizeof call);
     stream_in_use = 0;
     process_unlock();

@@ -17,7 +17,7 @@ const char *call_enter(const char *name) {
 }
 
 void call_leave(const char *const *outer) {
-    struct call_record call = {journal_text(&sim->journal, running), 0, refused_with, 0};
+    struct call_record call = {journal_text(&sim->journal, running), 0, refused_with, 0, false};
     journal_add(&sim->journal, RECORD_CALL, &call, sizeof call);
     running = *outer;
     refused_with = CL_SUCCESS;

@@ -43,6 +43,7 @@ static inline bool is_mistake(enum kind kind) {
     X(thread_instructions)                                                                         \
     X(warp_instructions)                                                                           \
     X(flops)                                                                                       \
+    X(double_flops)                                                                                \
     X(ld_requests)                                                                                 \
     X(ld_sectors)                                                                                  \
     X(ld_bytes)                                                                                    \
@@ -166,6 +167,16 @@ struct profile_record {
     } lines[COSTLY_LINES];
 };
 
+#define EFFORTS(X) X(instructions) X(ld_bytes) X(st_bytes) X(shared_ld_bytes)
+#define EFFORT_ENUM(name) EFFORT_##name,
+enum effort { EFFORTS(EFFORT_ENUM) EFFORT_COUNT };
+
+/* How a launch's work was shared out. All 0 unless the settings ask for it. */
+struct workload {
+    uint64_t writing_blocks, first_writer, writing_threads, threads_in_place;
+    uint64_t thread[EFFORT_COUNT], warp[EFFORT_COUNT], block[EFFORT_COUNT]; /* the most of any */
+};
+
 struct launch_record {
     uint32_t kernel, stream, shared_bytes, grid[3], block[3];
     int32_t device;
@@ -174,6 +185,7 @@ struct launch_record {
     uint64_t blocks_run; /* fewer than the grid's if it was sampled */
     struct launch_time time;
     struct counts counts;
+    struct workload workload;
 };
 
 struct line_record {
@@ -205,6 +217,7 @@ struct copy_record {
 struct call_record {
     uint32_t name, stream;
     int32_t status, device;
+    uint32_t non_blocking; /* its stream does not take turns with the default one */
 };
 
 /* Texts and sites are numbered from 1 in the order sent. */
