@@ -3,6 +3,7 @@
 #include "cli/cli.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 enum { NEWEST_CAPABILITY = 90 };
 
@@ -68,13 +69,16 @@ static char *write_starter(char *const *own_options) {
     return path;
 }
 
-/* The loader must find the runtime before the starter can run. */
+/* NVIDIA's wheels lack the name by which nvcc asks for the runtime. And the loader must find it
+ * before the starter can run. */
 static void add_runtime(word_list *words, const struct options *options) {
     char *runtime = runtime_for(options), *name = strrchr(runtime, '/');
-    ADD(words, "-cudart", name ? "none" : "shared");
-    if (name)
-        ADD(words, "-Xlinker", runtime, "-Xlinker", "-rpath", "-Xlinker",
+    char *link = xformat("%s/libcudart.so", scratch_folder());
+    ADD(words, "-cudart", "shared");
+    if (name && !symlink(runtime, link))
+        ADD(words, "-L", scratch_folder(), "-Xlinker", "-rpath", "-Xlinker",
             xstrndup(runtime, (size_t)(name - runtime)));
+    free(link), free(runtime);
 }
 
 int run_as_nvcc(const struct options *options) {
