@@ -14,6 +14,7 @@ from sim_support import BUILT, HERE, locked, simulate
 CASES = HERE / "opencl"
 KERNELS, SCENES = CASES / "mistakes.cl", CASES / "scenes.c"
 FAULTING = ["null_pointer", "misaligned"]  # after one of these, no kernel runs
+FREEING = ["frees_too_early", "reuses_freed"]  # a sanitizer names these itself
 POCL = Path("/etc/OpenCL/vendors/pocl.icd")
 START = """
 import numpy as np, pyopencl as cl, pyopencl.array
@@ -71,7 +72,8 @@ MARKED = marked_findings()
 
 @pytest.mark.parametrize("sanitized", [False, pytest.param(True, marks=pytest.mark.exhaustive)])
 def test_mistakes_are_named_at_their_lines_in_opencls_words(scenes, sanitized):
-    names = [name for name in MARKED if name not in FAULTING]
+    left_out = FAULTING + (FREEING if sanitized else [])
+    names = [name for name in MARKED if name not in left_out]
     outcome = simulate(scenes, KERNELS, *names, sanitized=sanitized)
     assert outcome.found == set().union(*(MARKED[name] for name in names))
     assert not re.search(r"cuda|thread|\bblock\b|warp |\bshared |__sync", outcome.done.stderr)
