@@ -48,11 +48,11 @@ static uint64_t pointed_function(struct step *s, struct path **path) {
 /* A GPU's driver makes room for the calls that it can foresee. The program's limit is for
  * recursion, and a frame holds at least its arrays and where to return to. */
 static uint32_t stack_with(const struct frame *caller, const struct routine *routine) {
-    const struct frame *earlier = caller;
-    while (earlier && earlier->routine != routine)
-        earlier = earlier->caller;
-    return caller->stack_bytes +
-           (earlier ? routine->area_bytes[AREA_ARRAYS] + RETURN_ADDRESS_BYTES : 0);
+    uint32_t bytes = caller->stack_bytes;
+    for (const struct frame *earlier = caller; earlier; earlier = earlier->caller)
+        if (earlier->routine == routine)
+            return bytes + routine->area_bytes[AREA_ARRAYS] + RETURN_ADDRESS_BYTES;
+    return bytes;
 }
 
 static void enter(const struct step *s, struct path *path, const struct call *call,

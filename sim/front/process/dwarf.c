@@ -127,7 +127,7 @@ static struct entry read_entry(struct reader *r, struct reader *abbreviation, bo
 
 static uint64_t size_of(const struct unit *u, uint64_t type) {
     uint64_t count = 1;
-    for (int i = 0; i < MAX_TYPE_CHAIN && map_get(&u->type_at, type); i++) {
+    for (int i = 0; i < MAX_TYPE_CHAIN && u->types.at && map_get(&u->type_at, type); i++) {
         const struct sized *s = &u->types.at[map_get(&u->type_at, type) - 1];
         if (s->bytes)
             return count * s->bytes;
