@@ -51,7 +51,8 @@ cudaError_t cudaGetDeviceCount(int *), cudaGetDevice(int *), cudaSetDevice(int);
 cudaError_t cudaDeviceGetAttribute(int *, cudaDeviceAttr, int device);
 
 cudaError_t cudaMalloc(void **, size_t), cudaMallocHost(void **, size_t);
-cudaError_t cudaMallocManaged(void **, size_t), cudaFree(void *), cudaFreeHost(void *);
+cudaError_t cudaMallocManaged(void **, size_t, unsigned = 1), cudaFree(void *),
+    cudaFreeHost(void *);
 cudaError_t cudaMemset(void *, int, size_t), cudaMemsetAsync(void *, int, size_t, cudaStream_t = 0);
 cudaError_t cudaMemcpy(void *, const void *, size_t, cudaMemcpyKind);
 cudaError_t cudaMemcpyAsync(void *, const void *, size_t, cudaMemcpyKind, cudaStream_t = 0);
