@@ -69,12 +69,14 @@ static int choice(const char *option, const char *const *names, const char *list
 }
 
 static uint32_t kinds(void) {
+#define KIND_TEXT(name, text) text,
+    static const char *const names[] = {KINDS(KIND_TEXT)};
     uint32_t chosen = 0;
     for (const char *word = optarg;; word++) {
         size_t length = strcspn(word, ",");
         enum kind kind = 0;
         while (is_mistake(kind) &&
-               (strlen(kind_name(kind)) != length || strncmp(kind_name(kind), word, length) != 0))
+               (strlen(names[kind]) != length || strncmp(names[kind], word, length) != 0))
             kind++;
         if (!is_mistake(kind))
             die(STATUS_USAGE, "--ignore needs kinds of finding, such as leak, and '%.*s' is none",

@@ -76,6 +76,9 @@ static inline double rounded(double sum, enum type type, const struct inst *in) 
                                : sum * INFINITY * sum * sum;
 }
 
+/* The analyser cannot know that the three tiles' sizes agree.
+ * NOLINTBEGIN(clang-analyzer-core.*) */
+
 /* Adds a group of products to WIDTH neighbouring sums. `a` and `b` are at the group's start. */
 enum { WIDTH = 8 };
 WITH_BEST_VECTORS static void add_group(const struct matrix_form *f, const struct values *a,
@@ -143,6 +146,8 @@ static void multiply(const struct matrix_form *f, const uint8_t *from, uint8_t *
                         type_bytes(type));
     }
 }
+
+/* NOLINTEND(clang-analyzer-core.*) */
 
 static inline void rearrange(const struct matrix_form *f, const uint8_t *from, uint8_t *to,
                              size_t bytes) {

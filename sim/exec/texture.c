@@ -77,7 +77,7 @@ static void locate(struct sample *p, const struct step *s, uint32_t lane) {
     p->axes = axes_of(t, in);
     p->slice = MIN(layer, MAX(t->texels.size[2] / faces, 1) - 1) * faces;
     p->slice += is_cube ? onto_cube(at) : 0;
-    for (uint32_t i = 0; i < p->axes; i++) {
+    for (uint32_t i = 0; i < p->axes && i < COUNT(at); i++) {
         double x =
             is_cube || (is_real && t->normalized_coordinates) ? at[i] * t->texels.size[i] : at[i];
         x = isnan(x) ? 0 : fmin(fmax(x, -0x1p40), 0x1p40);

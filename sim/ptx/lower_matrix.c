@@ -54,7 +54,7 @@ static uint32_t registers_of(const struct tile *t) {
 static struct tile fragment(enum type type, uint32_t rows, uint32_t columns, char role,
                             uint32_t start) {
     struct tile t = {.type = type, .rows = rows, .columns = columns};
-    uint32_t size = type_bytes(type), held = register_bytes(type) / size;
+    uint32_t size = type_bytes(type), held = size == 1 ? 4 : size == 2 ? 2 : 1;
     bool turned = role == 'b' || (role == 'c' && columns == MAX_MATRIX_SIDE);
     uint32_t lines = turned ? columns : rows, length = turned ? rows : columns;
     uint32_t run = role == 'c' ? 2 : held, across = MAX(length / (4 * run), 1);

@@ -46,7 +46,7 @@ static bool array_fits(struct sim *sim, const struct work *work, const struct ro
 }
 
 #define EACH_ARRAY(each, work)                                                                     \
-    for (const struct routine_array *each = (work)->routine.arrays;                                \
+    for (const struct routine_array *(each) = (work)->routine.arrays;                              \
          (each) < (work)->routine.arrays + MAX_ARRAYS; (each)++)                                   \
         if ((each)->width && (each)->height && (each)->depth)
 
