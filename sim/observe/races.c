@@ -120,6 +120,9 @@ static void block_made(const struct own *own, struct block *block) {
     races->past->chunks.record_bytes = sizeof(struct chunk);
     races->order.order = &races->past->order;
     HEAR(&block->audience, own, barrier_reached, block->launch->program->has_fences);
+    /* That way holds only while nothing that is read is written, so no read can race. */
+    HEAR(&block->audience, own, access[GLOBAL_READ],
+         block->launch->schedule != SCHEDULE_OUTPUTS_APART);
     races->shared = shared_watch_new(block->launch->shared_bytes);
 }
 

@@ -45,7 +45,7 @@ static enum schedule first_schedule(const struct launch *launch, const struct ke
     const struct settings *settings = &launch->sim->settings;
     if (launch->blocks == 1 || settings->sample || (!settings->check && settings->workers == 1))
         return SCHEDULE_IN_ORDER;
-    return MAX(kernel->schedule, settings->check ? SCHEDULE_BLOCKS_APART : SCHEDULE_OUTPUTS_APART);
+    return kernel->schedule;
 }
 
 static void run_blocks(struct launch *launch, struct kernel *kernel) {

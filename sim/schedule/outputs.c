@@ -36,7 +36,8 @@ static enum verdict note_use(const struct own *own, struct request *r) {
 
 static enum verdict global_write(const struct own *own, struct request *r) {
     struct written *written = ((struct outputs *)own->for_sim)->workers[r->block->worker_number];
-    for (uint32_t left = r->mask; left;) {
+    /* With checks, footprint.c notices two blocks that write one byte. */
+    for (uint32_t left = own->sim->settings.check ? 0 : r->mask; left;) {
         struct run run = next_run(r, &left, 0);
         uint64_t key = (uint64_t)r->object.allocation->number << 32 |
                        run.start / REGION_BYTES << 1 | r->reads * ADDS;
