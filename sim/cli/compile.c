@@ -191,8 +191,9 @@ static char *library_for(const char *object, const char *source) {
         library = xformat("%s/" LINKED_CALLS, folder);
     fclose(file);
     word_list words = {0};
-    ADD(&words, linker(), "-shared", "-Wl,--default-symver,-soname," LINKED_CALLS, "-x", "c", text,
-        "-o", library);
+    const char *soname = "-Wl,-soname," LINKED_CALLS;
+    ADD(&words, linker(), "-shared", "-Wl,--default-symver", soname, "-x", "c", text, "-o",
+        library);
     if (library)
         run_compiler(&words, source);
     RELEASE(words);
