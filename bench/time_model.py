@@ -82,7 +82,7 @@ def print_errors(part: str, card: str, folder: Path, sampled: bool) -> None:
     option = "--sample" if sampled else "--no-check"
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = list(pool.map(lambda program: modelled(program, card, option), programs))
-    errors, order = {}, list[bool]()
+    errors, order = dict[str, float](), list[bool]()
     for (name, rows), ours in zip(table.items(), results, strict=True):
         order += pairs_in_order([(ours[row["version"]], float(row[card])) for row in rows])
         errors |= {f"{name} {r['version']}": ours[r["version"]] / float(r[card]) - 1 for r in rows}

@@ -10,8 +10,8 @@ from grader.course.labs import Lab
 
 SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"]
 SYSTEM += ["/etc/alternatives", "/etc/OpenCL", "/etc/ld.so.cache", "/sys/devices/system"]
-COURSE = ["mk", "labs/common", "lib", "sim/include", "datasets", "sim/cards", "warpsim", "build/sim"]
-COURSE += ["build/confine", ".venv"]
+COURSE = ["mk", "labs/common", "lib", "sim/include", "datasets", "sim/cards", "warpsim"]
+COURSE += ["build/sim", "build/confine", ".venv"]
 # A cluster keeps its compilers outside /usr. Only these parts of such a prefix are shown.
 TOOLS = ["make", "cc", "g++", "ld", "addr2line", "oclgrind"]
 TOOL_NAMES = ["CC", "CXX", "OCLGRIND"]

@@ -3,11 +3,11 @@
 import queue
 import shutil
 import subprocess
-import sys
 import threading
 from contextlib import contextmanager
 from pathlib import Path
 
+import toy_course
 from harness import ROOT, run, succeed, write_answers
 
 from grader.course.labs import find_labs
@@ -16,9 +16,6 @@ from grader.judge.reference import Reference
 from grader.run.build import make_environment, prepare, workspace
 from grader.run.modelled import DEFAULT_CARD, can_model
 from warplab.contents import course_files
-
-sys.path.append(str(ROOT / "tests" / "grading"))
-import toy_course
 
 make_toy_course = toy_course.make_course
 add_twin_lab = toy_course.add_second_lab

@@ -14,7 +14,7 @@ from grader.record import parse_record
 from grader.run.channel import TYPES, parse_channel
 
 quick = settings(max_examples=100, derandomize=True, deadline=None, database=None)
-TOML = (Path(__file__).parent / "toy/labs/90_toy/lab.toml").read_text()
+TOML = (Path(__file__).parents[1] / "toy/labs/90_toy/lab.toml").read_text()
 
 
 @quick

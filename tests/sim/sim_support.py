@@ -67,7 +67,8 @@ def sanitized_root():
         if not (root / "sim").exists():
             (root / "sim").symlink_to(ROOT / "sim")  # for its cards
         prefix = f"{root.relative_to(ROOT)}/"
-        succeed("make", f"SIM_ROOT={prefix}", f"SIM_CFLAGS={SANITIZERS}", f"{prefix}warpsim")
+        settings = [f"SIM_ROOT={prefix}", f"SIM_CFLAGS={SANITIZERS}"]
+        succeed("make", "-j2", *settings, f"{prefix}warpsim")
     return root
 
 

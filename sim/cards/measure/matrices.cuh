@@ -1,4 +1,5 @@
-// The tensor cores, and cuBLAS's products. An interval is one scheduler's cycles for 2,048 products.
+// The tensor cores, and cuBLAS's products. An interval is one scheduler's cycles for 2,048
+// products.
 #pragma once
 
 #include "arithmetic.cuh"
@@ -43,8 +44,9 @@ static void measure_library(void *zeros) {
     if (!library)
         return remark("There is no libcublas.so. Copy the blas_ lines from another card.");
     auto create = (int (*)(void **))dlsym(library, "cublasCreate_v2");
-    auto gemm = (int (*)(void *, int, int, int, int, int, const void *, void *, int, int, void *,
-                         int, int, const void *, void *, int, int, int, int))dlsym(library, "cublasGemmEx");
+    auto gemm =
+        (int (*)(void *, int, int, int, int, int, const void *, void *, int, int, void *, int, int,
+                 const void *, void *, int, int, int, int))dlsym(library, "cublasGemmEx");
     if (!handle)
         create(&handle);
     auto ns = [&](int side, int type, int sums) {
@@ -52,12 +54,13 @@ static void measure_library(void *zeros) {
         const float one_float = 1;
         return ns_per_step(4, [&](int n) {
             while (n--)
-                gemm(handle, 0, 0, side, side, side, type == DOUBLES ? (void *)&one_double : (void *)&one_float,
-                     zeros, type, side, zeros, type, side, &zero, (double *)zeros + SIDE * SIDE,
-                     type, side, sums, -1);
+                gemm(handle, 0, 0, side, side, side,
+                     type == DOUBLES ? (void *)&one_double : (void *)&one_float, zeros, type, side,
+                     zeros, type, side, &zero, (double *)zeros + SIDE * SIDE, type, side, sums, -1);
         });
     };
-    double to_interval = cycles_per_ns * gpu.multiProcessorCount * SCHEDULERS * 2048 / SIDE / SIDE / SIDE;
+    double to_interval =
+        cycles_per_ns * gpu.multiProcessorCount * SCHEDULERS * 2048 / SIDE / SIDE / SIDE;
     put("blas_half_interval", to_interval * ns(SIDE, HALVES, IN_FLOATS));
     put("blas_float_interval", to_interval * ns(SIDE, FLOATS, IN_FLOATS));
     put("blas_double_interval", to_interval * ns(SIDE, DOUBLES, IN_DOUBLES));

@@ -120,7 +120,7 @@ static void start_function(const struct work *work) {
 
 status stream_call(handle h, void (*function)(void *), void *data) {
     struct work work = {.kind = WORK_HOST,
-                        .host = {start_function, (void (*)(void))function, data}};
+                        .host = {start_function, (void (*)(void))function, data, 0}};
     return function ? stream_submit(h, work) : cudaErrorInvalidValue;
 }
 
