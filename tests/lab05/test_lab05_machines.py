@@ -50,7 +50,7 @@ def test_without_opencl_the_other_labs_are_graded(variable, says, empty, tmp_pat
     course = copy_course(tmp_path / "course", "Makefile", "mk", "grader", "requirements",
                          "labs/common", "sim/include", f"labs/{LAB.name}",
                          f"solutions/{LAB.name}", f"starter/{LAB.name}")  # fmt: skip
-    shutil.copytree(ROOT / "tests" / "grading" / "toy", course, dirs_exist_ok=True)
+    shutil.copytree(ROOT / "tests" / "toy", course, dirs_exist_ok=True)
     command = [sys.executable, "-m", "grader", "--solutions", "--json", "marks.json"]
     done = run(*command, cwd=course, OCLGRIND="none", **{variable: empty})
     stencil, toy = json.loads((course / "marks.json").read_text())["labs"]

@@ -23,7 +23,7 @@ CRASHES_WHEN_LARGE = Answer(3, "crashes", body="if (x > 10) __builtin_trap(); re
 def course(tmp_path_factory):
     parts = ["Makefile", "mk", "requirements", "grader", "labs/common", "sim/include"]
     root = copy_course(tmp_path_factory.mktemp("course"), *parts)
-    shutil.copytree(ROOT / "tests/grading/toy", root, dirs_exist_ok=True)
+    shutil.copytree(ROOT / "tests/toy", root, dirs_exist_ok=True)
     driver = root / "labs/90_toy/driver.c"
     text = driver.read_text().replace('\n    try_one("positive"', TIMED_CASE)
     driver.write_text('#include "timed.h"\n' + text)
@@ -35,7 +35,7 @@ def course(tmp_path_factory):
 
 
 def lab_with(course, settings):
-    toml = (ROOT / "tests/grading/toy/labs/90_toy/lab.toml").read_text()
+    toml = (ROOT / "tests/toy/labs/90_toy/lab.toml").read_text()
     toml = toml.replace('title = "twice"\n', f'title = "twice"\n{settings}\n')
     (course / "labs/90_toy/lab.toml").write_text(toml)
     return find_labs(root=course)[0]

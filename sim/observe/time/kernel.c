@@ -168,7 +168,8 @@ void kernel_model_add(struct kernel_model *k, uint64_t block, const void *bytes,
         far_block(&k->far, block, touches,
                   (size_t)((const char *)bytes + count - (const char *)touches) / sizeof *touches);
     struct sampled_block b;
-    for (uint32_t i = 0; i < k->version_count; i++)
+    b.loads[0] = load_of(k, summary, paced, h, k->versions[0].without);
+    for (uint32_t i = 1; i < k->version_count; i++)
         b.loads[i] = load_of(k, summary, &paced[i], h, k->versions[i].without);
     const struct outflow *o = &summary->outflow;
     double evenness = paced->waiting.cycles > 0 ? paced->mean_warp / paced->waiting.cycles : 1;
