@@ -28,7 +28,7 @@ static struct sim *small_sim(int number, int *launches) {
         &plain_card,
         &(struct settings){.max_instructions = 5000, .gpus = 1, .workers = 1, .check = true},
         &(struct host){launches, (UINT64_C(2) << 44) + number * ADDRESS_BYTES, ADDRESS_BYTES,
-                       count_launches, drop_text, go_on});
+                       count_launches, drop_text, go_on, NULL});
 }
 
 static bool run_kernel(struct sim *sim, struct kernel *kernel, uint64_t buffer, char *error) {
