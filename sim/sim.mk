@@ -32,13 +32,16 @@ $(SIM_BUILD)/libwarpsim.a: $(SIM_LIBRARY)
 	@$(AR) qcs $@.$$$$ $^ && mv $@.$$$$ $@
 
 # A program asks for the runtime's functions by the library's name, which is also their version.
-# Other symbols have none, so that they can stand in for the C library's.
+# Other symbols have none, so that they can stand in for the C library's. Its own calls stay
+# inside it, but for the allocator's: a program may bring its own, as AddressSanitizer does.
 SIM_INTERPOSED = $$(nm $(SIM_CUDA) | \
     sed -n 's/.* T interposed_\([a-z0-9_]*\)$$/-Wl,--defsym,\1=interposed_\1/p')
 $(SIM_RUNTIMES): $(SIM_CUDA) $(SIM_BUILD)/libwarpsim.a
 	@echo '$(@F) { global: cuda*; __cuda*; };' >$@.map
-	@$(CC) $(SIM_CFLAGS) -shared -Wl,-soname,$(@F),--version-script,$@.map,-Bsymbolic,-z,now \
-	    -o $@.$$$$ $^ $(SIM_INTERPOSED) -pthread -ldl -lm && mv $@.$$$$ $@
+	@echo '{ malloc; calloc; realloc; aligned_alloc; free; };' >$@.list
+	@$(CC) $(SIM_CFLAGS) -shared -Wl,-soname,$(@F),--version-script,$@.map,-z,now \
+	    -Wl,--dynamic-list,$@.list -o $@.$$$$ $^ $(SIM_INTERPOSED) -pthread -ldl -lm && \
+	    mv $@.$$$$ $@
 
 $(SIM_BUILD)/front/opencl/compile.o: sim/front/opencl/builtins.cl
 $(SIM_BUILD)/exec/alu_%.o: SIM_EXTRA = -frounding-math
