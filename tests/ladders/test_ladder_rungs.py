@@ -105,3 +105,11 @@ def test_stencil_rungs_have_no_race_or_overrun(lab05, rung):
     done = run("oclgrind", "--data-races", lab05, 9, 7, *options, WARPLAB_DEVICE="")
     assert (done.returncode, done.stderr) == (0, "")
     assert "Oclgrind" in done.stdout
+
+
+def test_the_model_ranks_the_ways_to_count_hits_as_an_h100_does(lab04):
+    def milliseconds(rung):
+        printed = succeed("./warpsim", "--card=h100", "--sample", lab04, "4e8", 2, "--rung", rung)
+        return float(re.search(r"^  sampling +(\S+) ms", printed, re.M)[1])
+
+    assert milliseconds("scaled") > milliseconds("unscaled") > milliseconds("float-count")

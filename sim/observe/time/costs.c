@@ -61,6 +61,38 @@ static bool is_scaling(const struct inst *in) {
            (in->op == OP_SHL && !is_register(in->src[1]));
 }
 
+static bool has_constant(const struct facts *facts, const struct inst *in, uint64_t value) {
+    return !is_register(in->src[1]) && constant_of(facts->program, in->src[1]) == value;
+}
+
+/* The halves of 64 bits are registers of their own, so taking one is at most a move. */
+static bool takes_half(const struct facts *facts, const struct inst *in) {
+    return is_wide_integer(in) &&
+           ((in->op == OP_AND && has_constant(facts, in, UINT32_MAX)) ||
+            (in->op == OP_SHR && in->type != TY_S64 && has_constant(facts, in, 32)));
+}
+
+static bool fits_half(const struct facts *facts, operand o) {
+    if (!is_register(o))
+        return constant_of(facts->program, o) <= UINT32_MAX;
+    const struct inst *from = sole_definition(facts, o);
+    return from && (takes_half(facts, from) || (from->op == OP_CVT && from->source_type == TY_U32));
+}
+
+/* 32 bits by 32 into 64, which is one instruction with a sum. */
+static bool is_wide_product(const struct facts *facts, const struct inst *in) {
+    return in->mode == MODE_WIDE ||
+           (in->op == OP_MUL && in->mode == MODE_LO && is_wide_integer(in) &&
+            fits_half(facts, in->src[0]) && fits_half(facts, in->src[1]));
+}
+
+static bool clamps_result(const struct facts *facts, const struct inst *in) {
+    const struct inst *from = in->op == OP_CVT ? sole_definition(facts, in->src[0]) : NULL;
+    return from && (in->flags & F_SAT) && in->type == TY_F32 && from->type == TY_F32 &&
+           (is_sum(from) || from->op == OP_MUL || from->op == OP_FMA) &&
+           fact_of(facts, in->src[0])->uses == 1;
+}
+
 /* Whether the machine does it as part of the instructions that use its result. */
 static bool folds_away(const struct costing *c, const struct inst *in) {
     const struct fact *fact = in->results == 1 ? fact_of(c->facts, in->dst[0]) : NULL;
@@ -69,10 +101,12 @@ static bool folds_away(const struct costing *c, const struct inst *in) {
     if (!fact->uses || in->op == OP_NOT || in->op == OP_NEG ||
         (in->op == OP_ABS && is_float(in->type)))
         return true;
+    if (clamps_result(c->facts, in) || (takes_half(c->facts, in) && !fact->wide_sum_uses))
+        return true;
     if (in->op == OP_ADD && fact->address_uses == fact->uses && !is_register(in->src[1]))
         return true;
     if (!is_float(in->type) && fact->wide_sum_uses == fact->uses &&
-        (in->mode == MODE_WIDE || (in->op == OP_SHL && is_scaling(in))))
+        (is_wide_product(c->facts, in) || (in->op == OP_SHL && is_scaling(in))))
         return true;
     const struct inst *user = fact->user;
     bool *absorbs = &c->absorbs[user - c->facts->first];
@@ -168,7 +202,7 @@ static struct cost integer_sum(const struct costing *c, const struct inst *in) {
         return anywhere(c, 1);
     for (unsigned i = 0; i < 2; i++) {
         const struct inst *from = sole_definition(c->facts, in->src[i]);
-        if (from && from->mode == MODE_WIDE && folds_away(c, from))
+        if (from && is_wide_product(c->facts, from) && folds_away(c, from))
             return wide_multiply(c, 1);
     }
     return anywhere(c, 2);
@@ -176,6 +210,8 @@ static struct cost integer_sum(const struct costing *c, const struct inst *in) {
 
 static struct cost arithmetic(const struct costing *c, const struct inst *in) {
     bool real = is_float(in->type), wide = is_wide_integer(in);
+    if (takes_half(c->facts, in))
+        return anywhere(c, 2);
     switch (in->op) {
     case OP_ADD:
     case OP_SUB:
@@ -194,6 +230,8 @@ static struct cost arithmetic(const struct costing *c, const struct inst *in) {
     case OP_DP2A:
         if (real)
             return on_unit(c, is_double(c, in->type) ? BOUND_FP64 : BOUND_FP32, 1);
+        if (is_wide_product(c->facts, in))
+            return wide_multiply(c, 1);
         if (wide)
             return wide_multiply(c, in->mode == MODE_HI ? 8 : 4);
         return in->mode == MODE_LO ? on_unit(c, BOUND_MULTIPLY, 1) : wide_multiply(c, 1);
