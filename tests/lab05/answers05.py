@@ -253,7 +253,7 @@ QUEUED_COPIES = """
     clEnqueueReadBuffer(h->queue, h->device_now, CL_FALSE, coming, down * row, host + coming,
                         0, 0, 0);
 """
-BARRIER = "cl_event done; clEnqueueBarrierWithWaitList(h->queue, 0, NULL, &done);"
+QUEUE_BARRIER = "cl_event done; clEnqueueBarrierWithWaitList(h->queue, 0, NULL, &done);"
 WAIT = "clWaitForEvents(1, &done);"
 POLL = """
     for (cl_int status = CL_QUEUED; status != CL_COMPLETE;)
@@ -421,14 +421,16 @@ ANSWERS = [
     Answer(5, "no-short-strip", {" && top + k <= rows": ""}, says=["out-of-bounds", "last strip"]),
     Answer(5, "above-not-moved", {"above = here;": ""}, says=["not moved on"]),
     Answer(6, "rectangles-and-events", body=RECTANGLES_AND_EVENTS),
-    Answer(6, "waits-for-a-barrier", body=HALO_SIZES + QUEUED_COPIES + BARRIER + WAIT),
-    Answer(6, "polls", body=HALO_SIZES + QUEUED_COPIES + BARRIER + "clFlush(h->queue);" + POLL),
+    Answer(6, "waits-for-a-barrier", body=HALO_SIZES + QUEUED_COPIES + QUEUE_BARRIER + WAIT),
+    Answer(
+        6, "polls", body=HALO_SIZES + QUEUED_COPIES + QUEUE_BARRIER + "clFlush(h->queue);" + POLL
+    ),
     Answer(6, "mapped", body=HALO_SIZES + MAPPED + UNMAP),
     Answer(6, "staged", body=HALO_SIZES + STAGED + READ + "free(staged);"),
     Answer(
         6,
         "barrier-too-early",
-        body=HALO_SIZES + BARRIER + QUEUED_COPIES + WAIT,
+        body=HALO_SIZES + QUEUE_BARRIER + QUEUED_COPIES + WAIT,
         says=["nothing waits for this copy"],
     ),
     Answer(6, "never-unmapped", body=HALO_SIZES + MAPPED, says=["a mapping is left open"]),

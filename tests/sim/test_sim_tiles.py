@@ -64,8 +64,10 @@ def test_a_bulk_copy_counts_whole_sectors():
 
 
 @needs_cublas
-def test_the_libraries_give_the_gpus_results_without_being_installed():
-    assert_prints_the_record(HERE / "scenes" / "blas.cu", "blas")
+def test_the_libraries_give_the_gpus_results_without_being_installed(tmp_path):
+    source = HERE / "scenes" / "blas.cu"
+    succeed("./warpsim", "--nvcc", source, "-lcublas", "-lcurand", "-o", tmp_path / "blas")
+    assert_prints_the_record(tmp_path / "blas", "blas")
 
 
 @needs_cublas

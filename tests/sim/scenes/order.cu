@@ -108,7 +108,7 @@ SCENE(right_pool_memory_behind_an_event) {
 
 static int registered_download(bool waits) {
     Buffer<int> data(4096, 1);
-    int *host = (int *)calloc(4096, 4), sum = 0;
+    int *pages = (int *)aligned_alloc(4096, 5 * 4096), *host = pages + 4, sum = 0;
     cudaHostRegister(host, 4 * 4096, 0);
     cudaMemcpyAsync(host, data, 4 * 4096, cudaMemcpyDeviceToHost);
     add_one<<<16, 256>>>(host);
@@ -120,7 +120,7 @@ static int registered_download(bool waits) {
     cudaHostUnregister(host);
     cudaDeviceSynchronize();
     host[2000] = 0;
-    free(host);
+    free(pages);
     return sum;
 }
 SCENE(registered_read_too_soon) {
